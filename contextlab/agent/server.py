@@ -8,8 +8,9 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from contextlab.simulation import Block, Category, facts, models
-from contextlab.simulation.cache import PromptCache
-from contextlab.simulation.compaction import CLEARED, slide
+from contextlab.simulation.blocks import Role
+from contextlab.simulation.cache import CacheKey, PromptCache
+from contextlab.simulation.compaction import slide
 from contextlab.simulation.context import Context, tokens_of
 from contextlab.simulation.models import Model
 
@@ -126,10 +127,10 @@ class StandIn:
         if body.get("cache_control"):
             # The simulation's cache knows a block by its identity, and a request brings new copies.
             context = context.with_messages(self._known.setdefault(b, b) for b in context.messages)
-            read, _ = self._cache.look_up(model.id, context, now=0)
+            read, _ = self._cache.look_up(CacheKey(model.id), context, now=0)
             if not is_summary:  # as in the simulation: nothing builds on it, so it writes nothing
                 written = context.tokens - read
-                self._cache.store(model.id, context, now=0)
+                self._cache.store(CacheKey(model.id), context, now=0)
         tokens = (
             context.tokens - read - written,
             read,
@@ -159,7 +160,7 @@ def _cleared(context: Context, edit: Json | None) -> tuple[Context, list[Json]]:
         return context, []
     keeps = edit["keep"]["value"] if "keep" in edit else facts.value("api_clearing_keeps_uses")
     slid = context.with_messages(slide(context.messages, keeps))
-    uses = sum(block.name == CLEARED for block in slid.messages)
+    uses = sum(block.role is Role.CLEARED for block in slid.messages)
     saved = context.tokens - slid.tokens
     return slid, [
         {"type": CLEARING_EDIT, "cleared_tool_uses": uses, "cleared_input_tokens": saved}

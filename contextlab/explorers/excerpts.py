@@ -3,8 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from contextlab.course.formats import number, short
-from contextlab.simulation import Block, Category
-from contextlab.simulation.blocks import PROMPT, REPLY
+from contextlab.simulation import Block, Category, Role
 
 SCISSORS = "✂"
 
@@ -48,16 +47,16 @@ def reading(
     blocks: Iterable[Block], around: Collection[str], opened: Collection[str] = (), speaker: str = "You"
 ) -> str:
     """A request's blocks. Text is shown for the chat, the blocks named in `opened`, and a wanted text."""
-    titles = {PROMPT: speaker, REPLY: "Claude"}
+    titles = {Role.PROMPT: speaker, Role.REPLY: "Claude"}
     lines, other_tokens = [], 0
     for block in blocks:
-        is_summary = block.name == "Summary"
+        is_summary = block.role is Role.SUMMARY
         is_open = block.name in opened or block.category is Category.CHAT or is_summary
         if is_summary and not block.text:
             lines += ["▸ Summary", "    (none of the lines that we follow)"]
         elif block.text and (is_open or any(text in block.text for text in around)):
             lines += [
-                f"▸ {titles.get(block.name, block.name)}",
+                f"▸ {titles.get(block.role, block.name)}",
                 *(f"    {line}" for line in _quoted(block, around)),
             ]
         elif block.category in (Category.INSTRUCTIONS, Category.MEMORY):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .errors import whole, within
+from .errors import refusal, whole, within
 from .facts import value
 
 _SMALL_WORDS = frozenset(
@@ -43,3 +43,5 @@ class Assumptions:
         within("request_seconds", self.request_seconds, 0)
         within("summary_seconds", self.summary_seconds, 0)
         within("sliding_min_share", self.sliding_min_share, 0, 1)
+        if not callable(self.summarise):
+            raise refusal("summarise", self.summarise, "a function of the sentences and the guidance")

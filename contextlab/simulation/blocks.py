@@ -1,6 +1,6 @@
 """The pieces that a context is made of."""
 
-from enum import StrEnum
+from enum import StrEnum, auto
 from typing import NamedTuple
 
 
@@ -27,14 +27,49 @@ class Fate(StrEnum):
     GONE = "not restored"
 
 
+class Role(StrEnum):
+    """The part that a block plays in the conversation."""
+
+    PROMPT = auto()
+    REPLY = auto()
+    PLAN = auto()
+    SUMMARY = auto()
+    ROUTINE = auto()  # a tool result of which only the size is known
+    CLEARED = auto()  # the note that takes an old tool result's place
+    SCHEMA = auto()
+    TOOL_NAMES = auto()  # of an MCP server that was connected in mid-session
+    REPORT = auto()  # of a subagent or a fork
+    REREAD = auto()
+    OTHER = auto()
+
+
 class Block(NamedTuple):
+    """`name` is only shown. Logic goes by `role`, `category`, `fate` and `path`."""
+
     name: str
     category: Category
     tokens: int
     text: str = ""
     fate: Fate = Fate.SUMMARY
     path: str = ""
+    role: Role = Role.OTHER
 
 
 REPLY = "Reply"
 PROMPT = "Prompt"
+
+
+def prompt_block(tokens: int, text: str = "") -> Block:
+    return Block("Prompt", Category.CHAT, tokens, text, Fate.SUMMARY, "", Role.PROMPT)
+
+
+def reply_block(tokens: int, text: str = "") -> Block:
+    return Block("Reply", Category.CHAT, tokens, text, Fate.SUMMARY, "", Role.REPLY)
+
+
+def routine_block(tokens: int) -> Block:
+    return Block("Tool result", Category.TOOL_OUTPUT, tokens, "", Fate.SUMMARY, "", Role.ROUTINE)
+
+
+def summary_block(tokens: int, text: str = "") -> Block:
+    return Block("Summary", Category.SUMMARY, tokens, text, role=Role.SUMMARY)

@@ -5,46 +5,57 @@ from typing import NamedTuple
 from .context import Context, tokens_of
 
 
+class CacheKey(NamedTuple):
+    """Requests that differ in any of these share nothing."""
+
+    model: str
+    effort: str = ""
+    fast: bool = False
+
+
 class _Prefix(NamedTuple):
     context: Context
     messages: int
     tokens: int
-    used_at: float
+    minutes: int
+    expires_at: float
 
 
 class PromptCache:
     def __init__(self, minutes: int) -> None:
         self.minutes = minutes
-        self._prefixes: dict[str, list[_Prefix]] = {}
+        self._prefixes: dict[CacheKey, list[_Prefix]] = {}
 
-    def copy(self) -> "PromptCache":
-        twin = PromptCache(self.minutes)
-        twin._prefixes = {model: list(prefixes) for model, prefixes in self._prefixes.items()}
+    def copy(self, minutes: int | None = None) -> "PromptCache":
+        """`minutes` is the lifetime of what the copy writes. What is already cached keeps its own."""
+        twin = PromptCache(minutes or self.minutes)
+        twin._prefixes = {key: list(prefixes) for key, prefixes in self._prefixes.items()}
         return twin
 
-    def look_up(self, model: str, context: Context, now: float) -> tuple[int, bool]:
+    def look_up(self, key: CacheKey, context: Context, now: float) -> tuple[int, bool]:
         """How many tokens are cached, and whether they are the whole of an earlier request."""
-        oldest = now - self.minutes * 60
-        prefixes = self._prefixes.get(model, [])
-        if prefixes and prefixes[-1].context is context and prefixes[-1].used_at >= oldest:
+        prefixes = self._prefixes.get(key, [])
+        if prefixes and prefixes[-1].context is context and prefixes[-1].expires_at >= now:
             return prefixes[-1].tokens, True
-        matches = (_match(prefix, context) for prefix in prefixes if prefix.used_at >= oldest)
+        matches = (_match(prefix, context) for prefix in prefixes if prefix.expires_at >= now)
         return max(matches, default=(0, False))
 
-    def store(self, model: str, context: Context, now: float) -> None:
-        prefix = _Prefix(context, len(context.messages), context.tokens, now)
-        prefixes = self._prefixes.setdefault(model, [])
+    def store(self, key: CacheKey, context: Context, now: float) -> None:
+        prefix = _Prefix(
+            context, len(context.messages), context.tokens, self.minutes, now + self.minutes * 60
+        )
+        prefixes = self._prefixes.setdefault(key, [])
         if prefixes and prefixes[-1].context is context:
             prefixes[-1] = prefix
         else:
-            prefixes[:] = [*(old for old in prefixes if old.used_at >= now - self.minutes * 60), prefix]
+            prefixes[:] = [*(old for old in prefixes if old.expires_at >= now), prefix]
 
-    def refresh(self, model: str, context: Context, now: float) -> None:
+    def refresh(self, key: CacheKey, context: Context, now: float) -> None:
         """A hit restarts the timer, also for a request that writes nothing."""
-        prefixes = self._prefixes.get(model, [])
+        prefixes = self._prefixes.get(key, [])
         for index, prefix in enumerate(prefixes):
-            if prefix.used_at >= now - self.minutes * 60 and _match(prefix, context)[1]:
-                prefixes[index] = prefix._replace(used_at=now)
+            if prefix.expires_at >= now and _match(prefix, context)[1]:
+                prefixes[index] = prefix._replace(expires_at=now + prefix.minutes * 60)
 
 
 def _match(prefix: _Prefix, context: Context) -> tuple[int, bool]:

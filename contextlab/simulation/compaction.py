@@ -4,23 +4,21 @@ import re
 from collections.abc import Iterable, Sequence
 
 from .assumptions import Assumptions
-from .blocks import REPLY, Block, Category, Fate
+from .blocks import Block, Category, Fate, Role, summary_block
 from .facts import Client, value
 from .models import Model
-
-CLEARED = "Cleared tool output"
 
 
 def kept_from(messages: Sequence[Block]) -> int:
     """Where the part that stays word for word begins: at the last reply."""
-    return next((i for i in reversed(range(len(messages))) if messages[i].name == REPLY), len(messages))
+    return next((i for i in reversed(range(len(messages))) if messages[i].role is Role.REPLY), len(messages))
 
 
 def summary_of(blocks: Iterable[Block], guidance: str, assume: Assumptions) -> Block:
     texts = (block.text for block in blocks if block.text and block.fate in (Fate.SUMMARY, Fate.FILE))
     sentences = [part for text in texts for part in re.split(r"(?<=[.!?])\s+|\n+", text) if part]
     kept = dict.fromkeys(assume.summarise(sentences, guidance))
-    return Block("Summary", Category.SUMMARY, assume.summary_tokens, "\n".join(kept))
+    return summary_block(assume.summary_tokens, "\n".join(kept))
 
 
 def skill_heads(blocks: Sequence[Block], model: Model, client: Client) -> list[Block]:
@@ -28,11 +26,11 @@ def skill_heads(blocks: Sequence[Block], model: Model, client: Client) -> list[B
     room = client.skill_heads_total_tokens * client.cap_characters_per_token
     heads: dict[str, Block] = {}
     for block in reversed(blocks):
-        if block.fate is Fate.HEAD and block.name not in heads:
+        if block.fate is Fate.HEAD and block.path not in heads:
             text = block.text[: client.skill_head_characters]
             if (size := len(text) + client.skill_head_overhead_characters) <= room:
                 room -= size
-                heads[block.name] = block._replace(text=text, tokens=model.tokens_in(text))
+                heads[block.path] = block._replace(text=text, tokens=model.tokens_in(text))
     return list(reversed(heads.values()))
 
 
@@ -63,5 +61,5 @@ def slide(messages: Sequence[Block], keeps_results: int) -> list[Block]:
     slid = list(messages)
     for index in results[: max(len(results) - keeps_results, 0)]:
         if messages[index].tokens > note_tokens:
-            slid[index] = Block(CLEARED, Category.TOOL_OUTPUT, note_tokens)
+            slid[index] = Block("Cleared tool output", Category.TOOL_OUTPUT, note_tokens, role=Role.CLEARED)
     return slid

@@ -1,22 +1,28 @@
 """The one engine: it owns the clock, sends requests, and makes room when the window is full."""
 
 from dataclasses import replace
+from enum import StrEnum, auto
 from typing import Literal, get_args
 
 from . import compaction, facts, models
 from .assumptions import Assumptions
-from .blocks import Block, Category
-from .cache import PromptCache
+from .blocks import Block, Category, Role
+from .cache import CacheKey, PromptCache
 from .context import Context, tokens_of
-from .errors import one_of
-from .ledger import MAIN, Event, Kind, Ledger, Miss, Request
+from .errors import of_type, one_of
+from .ledger import MAIN, Event, EventKind, Kind, Ledger, Miss, Request
 from .quota import Meter, Quota
 from .settings import Settings
 from .window import checked_window, resolve_window
 
 Billing = Literal["subscription", "api"]
 Policy = Literal["summary", "sliding"]
-THRASHING = "thrashing"
+_NEVER_SENT_AGAIN = (Kind.SUMMARY, Kind.ASIDE)
+
+
+class Stop(StrEnum):
+    THRASHING = auto()
+    TOO_LARGE = auto()
 
 
 class Engine:
@@ -36,8 +42,10 @@ class Engine:
         assume: Assumptions | None = None,
         quota: Quota | None = None,
     ) -> None:
+        if version is not None:
+            facts.release(version)
         self.client = client = facts.client(version)
-        self.settings = settings or Settings()
+        self.settings = Settings() if settings is None else of_type("settings", settings, Settings)
         if window is not None:
             self.settings = replace(self.settings, flag=str(checked_window("window", window, client)))
         self.billing = one_of("billing", billing, get_args(Billing))
@@ -47,8 +55,8 @@ class Engine:
         self.cache = PromptCache(one_of("cache_minutes", cache_minutes, lifetimes))
         self.idle_compaction = one_of("idle_compaction", idle_compaction, (True, False))
         self.policy = one_of("policy", policy, get_args(Policy))
-        self.assume = assume or Assumptions()
-        self.meter = Meter(quota) if quota else None
+        self.assume = Assumptions() if assume is None else of_type("assume", assume, Assumptions)
+        self.meter = None if quota is None else Meter(of_type("quota", quota, Quota))
         self.model = models.model(model)
         self.window = resolve_window(self.model, self.settings, client)
         self.context = Context((), ())
@@ -56,8 +64,11 @@ class Engine:
         self.thread = MAIN
         self.seconds = 0.0
         self.locked_out_seconds = 0.0
-        self.stopped = ""  # why no request goes out, if none does
+        self.stopped_by: Stop | None = None
+        self.stopped = ""  # the same in words: why no request goes out, if none does
         self.shared_tokens = 0  # a prefix that other sessions keep warm
+        self._cache_key = CacheKey(self.model.id)
+        self._is_fast = False
         self._last_request_at = 0.0
         self._broken_by: Miss | None = Miss.FIRST
         self._owed_reread_tokens = 0
@@ -69,7 +80,8 @@ class Engine:
         if kind is Kind.PROMPT:  # the client counts thrashing within one prompt
             self._quick_refills, self._turns_since_compaction = 0, None
         if self._owed_reread_tokens and kind is Kind.TOOL_ROUND:
-            self.context.add(Block("Files read again", Category.TOOL_OUTPUT, self._owed_reread_tokens))
+            tokens = self._owed_reread_tokens
+            self.context.add(Block("Files read again", Category.TOOL_OUTPUT, tokens, role=Role.REREAD))
             self._owed_reread_tokens = 0
         trigger = self.window.trigger_tokens
         if trigger is not None and self.context.tokens >= trigger and not self.stopped:
@@ -79,34 +91,41 @@ class Engine:
         return self._bill(kind, label, output_tokens, self.assume.request_seconds)
 
     def _bill(self, kind: Kind, label: str, output_tokens: int, wait_seconds: float) -> bool:
-        context, model, cache = self.context, self.model, self.cache
+        context, model, cache, key = self.context, self.model, self.cache, self._cache_key
         if context.tokens > self.window.limit_tokens and not self.stopped:
-            self._stop(f"{context.tokens:,} tokens are more than the limit of {self.window.limit_tokens:,}")
+            self._stop(
+                Stop.TOO_LARGE,
+                f"{context.tokens:,} tokens are more than the limit of {self.window.limit_tokens:,}",
+            )
         if self.stopped:
             return False
-        if self.meter:
+        if self.meter and not self._is_fast:
             self._wait_for_quota(self.meter)
 
         now = self.seconds
-        read, continues = cache.look_up(model.id, context, now)
+        read, continues = cache.look_up(key, context, now)
         miss = None if continues else self._broken_by or (None if read else Miss.EXPIRED)
         if read < self.shared_tokens:
             read = min(self.shared_tokens, context.tokens)
-        if kind is Kind.SUMMARY:  # nothing builds on it, so it writes nothing
+        if kind in _NEVER_SENT_AGAIN:  # so it is not worth storing
             uncached, written = context.tokens - read, 0
-            cache.refresh(model.id, context, now)
+            cache.refresh(key, context, now)
         else:
             uncached, written = 0, context.tokens - read
-            cache.store(model.id, context, now)
+            cache.store(key, context, now)
         usd = model.price(uncached, read, written, output_tokens, self.client.write_factor(cache.minutes))
+        if self._is_fast:
+            factor = facts.value("fast_price_factor")
+            usd = (usd[0] * factor, usd[1] * factor, usd[2] * factor, usd[3] * factor)
         row = Request(
             now, self.thread, kind, label, model.name, tuple(context.by_category.values()), context.tokens,
-            uncached, read, written, output_tokens, *usd, wait_seconds, miss,
+            uncached, read, written, output_tokens, *usd, wait_seconds, miss, self._is_fast,
         )  # fmt: skip
         self.ledger.rows.append(row)
-        if self.meter:
+        if self.meter and not self._is_fast:
             self.meter.charge(self.meter.quota.units([row]), now)
-        self._broken_by = None
+        if kind is not Kind.ASIDE:
+            self._broken_by = None
         self._last_request_at = now
         self.seconds = now + wait_seconds
         return True
@@ -114,7 +133,9 @@ class Engine:
     def _wait_for_quota(self, meter: Meter) -> None:
         opens_at = meter.opens_at(self.seconds)
         if opens_at > self.seconds:
-            self._note("limit reached", f"locked out for {(opens_at - self.seconds) / 60:,.0f} minutes")
+            self._note(
+                EventKind.LIMIT_REACHED, f"locked out for {(opens_at - self.seconds) / 60:,.0f} minutes"
+            )
             self.locked_out_seconds += opens_at - self.seconds
             self.seconds = opens_at
 
@@ -123,7 +144,10 @@ class Engine:
         is_quick = turns is not None and turns < self.client.thrashing_turns
         self._quick_refills = self._quick_refills + 1 if is_quick else 0
         if self._quick_refills >= self.client.thrashing_repeats:
-            self._stop(f"{THRASHING}: the window refilled at once, {self._quick_refills} times in a row")
+            self._stop(
+                Stop.THRASHING,
+                f"thrashing: the window refilled at once, {self._quick_refills} times in a row",
+            )
             return
         if not (self.policy == "sliding" and self._slide(trigger_tokens)):
             self._compact("automatic")
@@ -135,7 +159,7 @@ class Engine:
         )
         if slid.tokens > trigger_tokens * (1 - self.assume.sliding_min_share):
             return False
-        self._note("sliding", f"{self.context.tokens:,} to {slid.tokens:,} tokens")
+        self._note(EventKind.SLIDING, f"{self.context.tokens:,} to {slid.tokens:,} tokens")
         self._replace(slid, Miss.SLIDING)
         self._owed_reread_tokens = self.assume.reread_tokens
         return True
@@ -153,7 +177,7 @@ class Engine:
         self._replace(self._reloaded(messages), Miss.COMPACTION)
         if tokens_of(before.messages[span]) > assume.reread_tokens:
             self._owed_reread_tokens = assume.reread_tokens
-        self._note("compaction", f"{why}: {before.tokens:,} to {self.context.tokens:,} tokens")
+        self._note(EventKind.COMPACTION, f"{why}: {before.tokens:,} to {self.context.tokens:,} tokens")
 
     def _pass_time_until(self, seconds: float) -> None:
         idle_at = self._last_request_at + self.client.idle_minutes * 60
@@ -177,10 +201,13 @@ class Engine:
 
     def _use_model(self, name: str) -> None:
         chosen = models.model(name)
-        if chosen.id != self.model.id:
-            self._broken_by = self._broken_by or Miss.MODEL
+        self._use_cache(self._cache_key._replace(model=chosen.id), Miss.MODEL)
         self.model = chosen
         self.window = resolve_window(chosen, self.settings, self.client)
+
+    def _use_cache(self, key: CacheKey, cause: Miss) -> None:
+        if key != self._cache_key:
+            self._cache_key, self._broken_by = key, self._broken_by or cause
 
     def _replace(self, context: Context, cause: Miss | None) -> None:
         self.context = context
@@ -188,16 +215,16 @@ class Engine:
             self._broken_by = cause or self._broken_by
 
     def _start_afresh(self) -> None:
-        self.stopped = ""
+        self.stopped_by, self.stopped = None, ""
         self._owed_reread_tokens = self._quick_refills = 0
         self._turns_since_compaction = None
 
-    def _stop(self, why: str) -> None:
-        self.stopped = why
-        self._note("stopped", why)
+    def _stop(self, cause: Stop, why: str) -> None:
+        self.stopped_by, self.stopped = cause, why
+        self._note(EventKind.STOPPED, why)
 
-    def _note(self, what: str, detail: str = "") -> None:
-        self.ledger.events.append(Event(self.seconds, self.thread, what, detail))
+    def _note(self, kind: EventKind, detail: str = "") -> None:
+        self.ledger.events.append(Event(self.seconds, self.thread, kind, detail))
 
     # A session knows its project, and so adds to these three.
 

@@ -1,31 +1,46 @@
 """Errors that name the place and the allowed values."""
 
-import math
+import reprlib
 from collections.abc import Collection
 from typing import TypeVar
 
 T = TypeVar("T")
+LARGEST = 10**12  # no count of tokens, seconds or units comes near it
 
 
 class InputError(ValueError):
     """Something a person typed or wrote cannot be used."""
 
 
+def refusal(name: str, value: object, wanted: str) -> InputError:
+    if isinstance(value, int) and abs(value) > LARGEST**2:  # Python refuses to print the longest
+        return InputError(f"{name} is far too large; use {wanted}")
+    shown = repr(value) if isinstance(value, str) and len(value) < 200 else reprlib.repr(value)
+    return InputError(f"{name} is {shown}; use {wanted}")
+
+
 def one_of(name: str, value: T, allowed: Collection[object]) -> T:
     if value not in list(allowed):
-        raise InputError(f"{name} is {value!r}; use one of: {', '.join(map(str, allowed))}")
+        raise refusal(name, value, f"one of: {', '.join(map(str, allowed))}")
     return value
 
 
-def within(name: str, value: float, low: float, high: float = math.inf) -> float:
-    is_number = isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
-    if not is_number or not low <= value <= high:
-        span = f"of {low:,} or more" if high == math.inf else f"from {low:,} to {high:,}"
-        raise InputError(f"{name} is {value!r}; use a number {span}")
-    return value
+def within(name: str, value: float, low: float, high: float = LARGEST) -> float:
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    if is_number and low <= value <= high:
+        return value
+    if high == LARGEST and not (is_number and value > high):
+        raise refusal(name, value, f"a number of {low:,} or more")
+    raise refusal(name, value, f"a number from {low:,} to {high:,}")
 
 
-def whole(name: str, value: int, low: int = 0, high: float = math.inf) -> int:
+def whole(name: str, value: int, low: int = 0, high: float = LARGEST) -> int:
     if within(name, value, low, high) != int(value):
-        raise InputError(f"{name} is {value!r}; use a whole number")
+        raise refusal(name, value, "a whole number")
     return int(value)
+
+
+def of_type(name: str, value: object, wanted: type[T]) -> T:
+    if not isinstance(value, wanted):
+        raise refusal(name, value, "text in quotes" if wanted is str else f"{wanted.__name__}(...)")
+    return value

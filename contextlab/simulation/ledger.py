@@ -14,6 +14,7 @@ class Kind(StrEnum):
     TOOL_ROUND = "tool round"
     SUMMARY = "summary"
     BACKGROUND = "background"
+    ASIDE = "side question"
 
 
 class Miss(StrEnum):
@@ -22,6 +23,8 @@ class Miss(StrEnum):
     FIRST = "first request"
     EXPIRED = "cache expired"
     MODEL = "model switch"
+    EFFORT = "effort changed"
+    FAST = "fast mode"
     TOOLS = "tools changed"
     UPGRADE = "client upgrade"
     COMPACTION = "compaction"
@@ -29,6 +32,23 @@ class Miss(StrEnum):
     HISTORY = "history changed"
     CLEAR = "/clear"
     RESUME = "/resume"
+
+
+class EventKind(StrEnum):
+    COMPACTION = "compaction"
+    SLIDING = "sliding"
+    NOTHING_TO_COMPACT = "nothing to compact"
+    LIMIT_REACHED = "limit reached"
+    STOPPED = "stopped"
+    DENIED = "denied by a hook"
+    LARGE_MCP_RESULT = "large MCP result"
+    CLEAR = "/clear"
+    RESUME = "/resume"
+    REWIND = "/rewind"
+    MODEL = "/model"
+    EFFORT = "/effort"
+    FAST = "/fast"
+    AUTOCOMPACT = "/autocompact"
 
 
 class Request(NamedTuple):
@@ -49,6 +69,7 @@ class Request(NamedTuple):
     output_usd: float
     wait_seconds: float
     miss: Miss | None
+    fast: bool = False
 
     @property
     def cost_usd(self) -> float:
@@ -65,8 +86,13 @@ class Request(NamedTuple):
 class Event(NamedTuple):
     seconds: float
     thread: str
-    what: str
+    kind: EventKind
     detail: str = ""
+
+    @property
+    def what(self) -> str:
+        """The kind in words, to be shown."""
+        return str(self.kind)
 
 
 class Ledger:
@@ -114,6 +140,9 @@ class Ledger:
     @property
     def compactions(self) -> int:
         return sum(row.kind is Kind.SUMMARY for row in self)
+
+    def events_of(self, kind: EventKind) -> list[Event]:
+        return [event for event in self.events if event.kind is kind]
 
     @property
     def summary_wait_seconds(self) -> float:

@@ -15,28 +15,30 @@ from .models import model
 _WEEK_SECONDS = 7 * 24 * 3600
 
 
-class Plan(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Subscription(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     size: float
     five_hour_limit: bool = True
+    formerly: str = ""
 
 
 @cache
-def plans() -> dict[str, Plan]:
-    return read_toml(DATA / "plans.toml", dict[str, Plan])
+def plans() -> dict[str, Subscription]:
+    return read_toml(DATA / "plans.toml", dict[str, Subscription])
 
 
 @dataclass(frozen=True)
 class Quota:
     """One unit is 1,000 uncached input tokens on the default model; the rest follows the price list."""
 
-    plan: str = "max5"
+    plan: str = "max"
     read_weight: float = value("read_weight")
     allowance_units: float = value("allowance_units")
     week_in_windows: float = value("week_in_windows")
 
     def __post_init__(self) -> None:
-        one_of("plan", self.plan, plans())
+        renamed = (name for name, plan in plans().items() if plan.formerly and plan.formerly == self.plan)
+        object.__setattr__(self, "plan", one_of("plan", next(renamed, self.plan), plans()))
         within("read_weight", self.read_weight, 0, 1)
         within("allowance_units", self.allowance_units, 1)
         within("week_in_windows", self.week_in_windows, 1)
@@ -50,7 +52,9 @@ class Quota:
         return self.five_hour_units * self.week_in_windows
 
     def units(self, requests: Iterable[Request]) -> float:
-        weighed_usd = sum(row.cost_usd - (1 - self.read_weight) * row.cache_read_usd for row in requests)
+        """Fast mode is paid from usage credits, so it counts for nothing here."""
+        counted = (row for row in requests if not row.fast)
+        weighed_usd = sum(row.cost_usd - (1 - self.read_weight) * row.cache_read_usd for row in counted)
         return weighed_usd / (model().input_usd / 1_000)
 
     def readings(self, requests: Iterable[Request]) -> list["Reading"]:

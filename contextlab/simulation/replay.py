@@ -9,11 +9,11 @@ import msgspec
 
 from . import facts
 from .assumptions import Assumptions
-from .blocks import PROMPT, REPLY, Block, Category, Fate
+from .blocks import Block, Category, Fate, prompt_block, reply_block, routine_block, summary_block
 from .context import Context
 from .engine import Engine
 from .errors import InputError, within
-from .ledger import Kind, Miss
+from .ledger import EventKind, Kind, Miss
 from .window import resolve_window
 
 
@@ -90,11 +90,11 @@ class Replay(Engine):
         self.context = Context(
             (Block("System prompt and tools", Category.SYSTEM, system_tokens, "", Fate.UNCHANGED),),
             (),
-            [*self._restore([]), Block(PROMPT, Category.CHAT, first.context_tokens - startup_tokens)],
+            [*self._restore([]), prompt_block(first.context_tokens - startup_tokens)],
         )
         self.seconds = first.seconds
         self.shared_tokens = recording.first_cached_tokens
-        self._send(Kind.PROMPT, PROMPT, first.output_tokens)
+        self._send(Kind.PROMPT, "Prompt", first.output_tokens)
         # In public sessions that prefix outlasts most breaks with the long lifetime, and few with the short.
         self.shared_tokens = shared if self.cache.minutes == self.client.long_cache_minutes else 0
         for before, step in pairwise(recording.steps):
@@ -117,7 +117,7 @@ class Replay(Engine):
             self._shrink(round(-growth * min(max(held, 0), 1)), cause)
             growth = 0
         reply_tokens = min(before.output_tokens, growth)
-        self.context.add(Block(REPLY, Category.CHAT, reply_tokens))
+        self.context.add(reply_block(reply_tokens))
         if step.new_prompt and gap_seconds >= self._clear_after_seconds:
             self._clear()
         self._pass_time_until(self.seconds + gap_seconds)
@@ -125,10 +125,10 @@ class Replay(Engine):
             self._use_model(step.model)
             self._fit_window()
         if step.new_prompt:
-            self.context.add(Block(PROMPT, Category.CHAT, growth - reply_tokens))
-            self._send(Kind.PROMPT, PROMPT, step.output_tokens)
+            self.context.add(prompt_block(growth - reply_tokens))
+            self._send(Kind.PROMPT, "Prompt", step.output_tokens)
         else:
-            self.context.add(Block("Tool result", Category.TOOL_OUTPUT, growth - reply_tokens))
+            self.context.add(routine_block(growth - reply_tokens))
             self._send(Kind.TOOL_ROUND, "Tool round", step.output_tokens)
 
     def _recorded_compaction(self, before: Step, step: Step) -> None:
@@ -144,8 +144,10 @@ class Replay(Engine):
         self._bill(Kind.SUMMARY, "Summary (recorded)", self.assume.summary_tokens, 0)
         self.ledger.rows[-1] = self.ledger[-1]._replace(wait_seconds=self.assume.summary_seconds)
         rest_tokens = step.context_tokens - self.context.startup_tokens - self._project_tokens
-        messages = [Block("Summary", Category.SUMMARY, rest_tokens), *self._restore([])]
-        self._note("compaction", f"recorded: {self.context.tokens:,} to {step.context_tokens:,} tokens")
+        messages = [summary_block(rest_tokens), *self._restore([])]
+        self._note(
+            EventKind.COMPACTION, f"recorded: {self.context.tokens:,} to {step.context_tokens:,} tokens"
+        )
         self._replace(self.context.with_messages(messages), Miss.COMPACTION)
 
     def _shrink(self, tokens: int, cause: Miss | None) -> None:
@@ -162,7 +164,7 @@ class Replay(Engine):
 
     def _clear(self) -> None:
         dropped_tokens = max(self.context.tokens - self._startup_tokens, 0)
-        self._note(Miss.CLEAR)
+        self._note(EventKind.CLEAR)
         self._start_afresh()
         self._replace(self.context.with_messages(self._restore([])), Miss.CLEAR)
         self._owed_reread_tokens = min(self.assume.reread_tokens, dropped_tokens)

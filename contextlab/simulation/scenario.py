@@ -18,8 +18,9 @@ from .session import Session
 FORMAT = 1
 MAX_BYTES = 1_000_000
 VERBS = (
-    "ask", "read", "run", "work", "use_skill", "call", "plan", "background", "subagent", "wait", "edit",
-    "compact", "rewind", "rename", "clear", "resume", "switch_model", "autocompact", "connect", "upgrade",
+    "ask", "read", "run", "work", "use_skill", "call", "plan", "background", "btw", "subagent", "fork",
+    "wait", "edit", "compact", "rewind", "rename", "clear", "resume", "switch_model", "effort", "fast",
+    "autocompact", "connect", "upgrade",
 )  # fmt: skip
 _OPTIONS = ("model", "version", "window", "billing", "cache_minutes", "idle_compaction", "policy")
 Table = dict[str, Any]
@@ -105,9 +106,9 @@ def _play(session: Session, steps: tuple[Table, ...] | list[Table]) -> None:
                 raise InputError(f"{step!r} is not a table with a key named do")
             arguments = dict(step)
             verb = one_of("do", arguments.pop("do", None), VERBS)
-            if verb == "subagent":
+            if verb in ("subagent", "fork"):
                 inner = arguments.pop("step", [])
-                with _call(session.subagent, arguments) as agent:
+                with _call(getattr(session, verb), arguments) as agent:
                     _play(agent, inner if isinstance(inner, list) else [inner])
             else:
                 _call(getattr(session, verb), arguments)

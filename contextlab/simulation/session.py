@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from typing import Any, Literal, Self, get_args
 
 from . import compaction, facts, markup, startup
-from .blocks import PROMPT, REPLY, Block, Category, Fate
-from .cache import PromptCache
+from .blocks import Block, Category, Fate, Role, prompt_block, reply_block, routine_block
+from .cache import CacheKey, PromptCache
 from .context import Context
-from .engine import THRASHING, Engine
+from .engine import Engine, Stop
 from .errors import InputError, one_of, whole, within
 from .fate import Whereabouts, trace
-from .ledger import Kind, Ledger, Miss
+from .ledger import EventKind, Kind, Ledger, Miss
 from .loading import Item, Loads
 from .project import Project
 from .settings import Settings
@@ -20,6 +20,7 @@ from .window import after_command, checked_window, resolve_window
 
 Rewind = Literal["restore", "summarise from", "summarise up to"]
 AgentKind = Literal["general", "Explore", "Plan"]
+Effort = Literal["low", "medium", "high", "xhigh", "max"]
 MAX_ROUNDS = 100_000
 
 
@@ -30,7 +31,8 @@ class Session(Engine):
         super().__init__(model, **options)
         self.project = project or Project()
         self.conversations: dict[str, list[Block]] = {}  # what /clear left for /resume
-        self._name = ""
+        self._name = self._effort = ""
+        self._wants_fast = False
         self._dropped: list[Block] = []
         self._gets_instructions = True
         self.context = self._loaded(self._hook_output("startup"))
@@ -41,8 +43,8 @@ class Session(Engine):
         self, text: str = "", tokens: int | None = None, *, reply: str = "", reply_tokens: int | None = None
     ) -> None:
         """Send a prompt."""
-        prompt = Block(PROMPT, Category.CHAT, self._size(text, tokens), text)
-        self._turn(Kind.PROMPT, text or PROMPT, [prompt], reply, reply_tokens)
+        prompt = prompt_block(self._size(text, tokens), text)
+        self._turn(Kind.PROMPT, text or prompt.name, [prompt], reply, reply_tokens)
 
     def read(self, path: str, tokens: int | None = None) -> None:
         """Claude reads a file of the project, or any file of the given size."""
@@ -62,7 +64,7 @@ class Session(Engine):
             tokens = max(facts.value("growth_tokens") - self.assume.reply_tokens, 0)
         tokens = whole("tokens", tokens)
         for _ in range(whole("rounds", rounds, 0, MAX_ROUNDS)):
-            self._turn(Kind.TOOL_ROUND, "Tool round", [Block("Tool result", Category.TOOL_OUTPUT, tokens)])
+            self._turn(Kind.TOOL_ROUND, "Tool round", [routine_block(tokens)])
 
     def use_skill(self, name: str) -> None:
         bodies = {item.name[1:]: item for item in self.inventory() if item.fate is Fate.HEAD}
@@ -73,20 +75,27 @@ class Session(Engine):
         """Claude calls an MCP tool. Its schema loads with the first call."""
         name = f"{one_of('server', server, self.project.mcp_servers)}.{tool}"
         if whole("tokens", tokens) > self.client.mcp_warning_tokens:
-            self._note("large MCP result", f"{name}: {tokens:,} tokens")
-        schema = Block(f"Schema of {name}", Category.MCP, facts.value("mcp_schema_tokens"))
+            self._note(EventKind.LARGE_MCP_RESULT, f"{name}: {tokens:,} tokens")
+        schema = Block(f"Schema of {name}", Category.MCP, facts.value("mcp_schema_tokens"), role=Role.SCHEMA)
         result = Block(name, Category.TOOL_OUTPUT, min(tokens, self.client.mcp_output_tokens))
         self._tool_round(name, result, [] if schema in self.context.messages else [schema])
 
     def plan(self, text: str, tokens: int | None = None) -> None:
         """Accept a plan from plan mode."""
-        self._turn(
-            Kind.PROMPT, "Plan", [Block("Plan", Category.CHAT, self._size(text, tokens), text, Fate.RELOADED)]
-        )
+        plan = Block("Plan", Category.CHAT, self._size(text, tokens), text, Fate.RELOADED, role=Role.PLAN)
+        self._turn(Kind.PROMPT, plan.name, [plan])
 
     def background(self, label: str = "Scheduled task", tokens: int = 50) -> None:
         """A request that goes out with nobody typing, and carries the whole conversation."""
         self._turn(Kind.BACKGROUND, label, [Block(label, Category.CHAT, whole("tokens", tokens))])
+
+    def btw(self, text: str = "", tokens: int | None = None, *, reply_tokens: int | None = None) -> None:
+        """/btw: a side question. It is answered from the whole conversation, and adds nothing to it."""
+        question, output_tokens = prompt_block(self._size(text, tokens), text), self._reply_size(reply_tokens)
+        conversation = self.context
+        self.context = conversation.with_messages([*conversation.messages, question])
+        self._bill(Kind.ASIDE, f"/btw {text}".rstrip(), output_tokens, self.assume.request_seconds)
+        self.context = conversation
 
     @contextmanager
     def subagent(
@@ -100,10 +109,9 @@ class Session(Engine):
         window: int | str | None = None,
     ) -> Iterator["Session"]:
         """Work in a window and a cache of its own. Only the report comes back."""
-        result = Block("Subagent report", Category.TOOL_OUTPUT, whole("report_tokens", report_tokens), report)
-        agent = self.branch()
-        agent.ledger, agent.meter, agent.thread = self.ledger, self.meter, task
-        agent.cache = PromptCache(self.settings.cache_minutes(self.client, subscription=False, subagent=True))
+        result = _report("Subagent report", report, report_tokens)
+        agent = self._agent(task)
+        agent.cache = PromptCache(agent.cache.minutes)
         agent._gets_instructions = one_of("kind", kind, get_args(AgentKind)) == "general"
         agent._broken_by = Miss.FIRST
         if model:
@@ -112,17 +120,21 @@ class Session(Engine):
             own = checked_window("window", window, self.client)
             if self.client.subagent_window and own < agent.window.tokens:
                 agent.window = resolve_window(agent.model, Settings(flag=str(own)), self.client)
-        agent._start_afresh()
-        agent.stopped = self.stopped
         agent.context = agent._loaded([])
         agent.ask(task)
         yield agent
-        self.seconds, self.locked_out_seconds, self.project = (
-            agent.seconds,
-            agent.locked_out_seconds,
-            agent.project,
-        )
-        self._turn(Kind.TOOL_ROUND, result.name, [result])
+        self._take_report(agent, result)
+
+    @contextmanager
+    def fork(self, task: str, *, report: str = "", report_tokens: int = 1_000) -> Iterator["Session"]:
+        """A subagent that starts with the whole conversation, and reads it from this session's cache."""
+        result = _report("Fork report", report, report_tokens)
+        agent, requests = self._agent(task), len(self.ledger)
+        agent.ask(task)
+        if len(self.ledger) > requests:
+            self.cache.refresh(self._cache_key, self.context, self.ledger[requests].seconds)
+        yield agent
+        self._take_report(agent, result)
 
     # Commands and the world outside.
 
@@ -137,9 +149,9 @@ class Session(Engine):
 
     def compact(self, focus: str = "") -> None:
         """/compact, with an optional focus."""
-        replies = sum(block.name == REPLY for block in self.context.messages)
+        replies = sum(block.role is Role.REPLY for block in self.context.messages)
         if not replies:
-            self._note("nothing to compact")
+            self._note(EventKind.NOTHING_TO_COMPACT)
             return
         self._start_afresh()
         self._compact("/compact", focus, slice(0, None) if replies == 1 else None)  # a lone reply is not kept
@@ -148,13 +160,13 @@ class Session(Engine):
         """/rewind to the latest prompt that holds the text `to`."""
         one_of("action", action, get_args(Rewind))
         messages = self.context.messages
-        found = [i for i, block in enumerate(messages) if block.name == PROMPT and to in block.text]
+        found = [i for i, block in enumerate(messages) if block.role is Role.PROMPT and to in block.text]
         if not found:
-            prompts = ", ".join(repr(block.text) for block in messages if block.name == PROMPT)
+            prompts = ", ".join(repr(block.text) for block in messages if block.role is Role.PROMPT)
             raise InputError(f"no prompt in the context holds {to!r}; there are: {prompts or 'none'}")
         self._start_afresh()
         if action == "restore":
-            self._note("/rewind", to)
+            self._note(EventKind.REWIND, to)
             self._replace(self.context.with_messages(messages[: found[-1]]), None)
         else:
             span = slice(found[-1], None) if action == "summarise from" else slice(0, found[-1])
@@ -166,7 +178,7 @@ class Session(Engine):
     def clear(self, name: str = "") -> None:
         """/clear: no request. The old conversation stays for /resume, under `name`."""
         self._name = name or self._name
-        self._open(self._hook_output("clear"), Miss.CLEAR)
+        self._open(self._hook_output("clear"), EventKind.CLEAR, Miss.CLEAR)
         self._name = ""
 
     def resume(self, name: str = "") -> None:
@@ -174,17 +186,31 @@ class Session(Engine):
         messages = self.context.messages
         if name:
             messages = self.conversations[one_of("conversation", name, self.conversations)]
-        self._open([*messages, *self._hook_output("resume")], Miss.RESUME)
+        self._open([*messages, *self._hook_output("resume")], EventKind.RESUME, Miss.RESUME)
         self._name = name or self._name
 
     def switch_model(self, model: str) -> None:
         self._use_model(model)
-        self._note("/model", self.model.name)
+        self._note(EventKind.MODEL, self.model.name)
+
+    def effort(self, level: Effort) -> None:
+        """/effort. On most models each level has a cache of its own. Replies keep their size."""
+        self._effort = one_of("level", level, get_args(Effort))
+        self._choose_cache(Miss.EFFORT)
+        self._note(EventKind.EFFORT, level)
+
+    def fast(self, on: bool = True) -> None:
+        """/fast. Only its first use breaks the cache."""
+        if one_of("on", on, (True, False)) and not self._has_fast_mode():
+            raise InputError(f"{self.model.name} has no fast mode; switch to Opus first")
+        self._wants_fast = on
+        self._choose_cache(Miss.FAST)
+        self._note(EventKind.FAST, "on" if on else "off")
 
     def autocompact(self, size: int | str) -> None:
         """/autocompact. Like the client, it changes nothing when it cannot read the size."""
         changed = after_command(self.settings, str(size), self.model, self.client)
-        self._note("/autocompact", f"{size} refused" if changed is self.settings else str(size))
+        self._note(EventKind.AUTOCOMPACT, f"{size} refused" if changed is self.settings else str(size))
         self.settings = changed
         self.window = resolve_window(self.model, changed, self.client)
 
@@ -233,20 +259,50 @@ class Session(Engine):
     def _size(self, text: str, tokens: int | None) -> int:
         return self.model.tokens_in(text) if tokens is None else whole("tokens", tokens)
 
+    def _reply_size(self, tokens: int | None) -> int:
+        return self.assume.reply_tokens if tokens is None else whole("reply_tokens", tokens)
+
+    def _agent(self, task: str) -> Self:
+        agent = self.branch()
+        agent.ledger, agent.meter, agent.thread = self.ledger, self.meter, task
+        agent.cache = self.cache.copy(
+            self.settings.cache_minutes(self.client, subscription=False, subagent=True)
+        )
+        agent._start_afresh()
+        agent.stopped_by, agent.stopped = self.stopped_by, self.stopped
+        return agent
+
+    def _take_report(self, agent: "Session", report: Block) -> None:
+        self.seconds, self.locked_out_seconds = agent.seconds, agent.locked_out_seconds
+        self.project = agent.project
+        self._turn(Kind.TOOL_ROUND, report.name, [report])
+
+    def _has_fast_mode(self) -> bool:
+        return not self.model.id.startswith(tuple(facts.value("no_fast_mode")))
+
+    def _use_model(self, name: str) -> None:
+        super()._use_model(name)
+        self._choose_cache(Miss.MODEL)
+
+    def _choose_cache(self, cause: Miss) -> None:
+        self._is_fast = self._wants_fast and self._has_fast_mode()
+        on_cloud = any(map(self.settings.is_on, ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX")))
+        ignores_effort = self.model.id in facts.value("effort_keeps_cache") and not on_cloud
+        effort = "" if ignores_effort else self._effort
+        self._use_cache(CacheKey(self.model.id, effort, self._is_fast or self._cache_key.fast), cause)
+
     def _turn(
         self, kind: Kind, label: str, blocks: list[Block], reply: str = "", reply_tokens: int | None = None
     ) -> None:
-        output_tokens = (
-            self.assume.reply_tokens if reply_tokens is None else whole("reply_tokens", reply_tokens)
-        )
-        if kind is Kind.PROMPT and self.stopped.startswith(THRASHING):  # it ends the task, not the session
-            self.stopped = ""
+        output_tokens = self._reply_size(reply_tokens)
+        if kind is Kind.PROMPT and self.stopped_by is Stop.THRASHING:  # it ends the task, not the session
+            self.stopped_by, self.stopped = None, ""
         if self.stopped:
             return
         for block in blocks:
             self.context.add(block)
         if self._send(kind, label, output_tokens):
-            self.context.add(Block(REPLY, Category.CHAT, output_tokens, reply))
+            self.context.add(reply_block(output_tokens, reply))
 
     def _tool_round(self, label: str, result: Block, extras: list[Block] | None = None) -> None:
         blocks = [result, *(extras or [])]
@@ -254,7 +310,7 @@ class Session(Engine):
             if hook.event != "PreToolUse" or hook.matcher not in label:
                 continue
             if hook.denies:
-                self._note("denied by a hook", label)
+                self._note(EventKind.DENIED, label)
                 text = hook.prints[: self.client.hook_output_characters]
                 blocks = [Block("PreToolUse hook", Category.TOOL_OUTPUT, self._size(text, None), text)]
                 break
@@ -279,11 +335,11 @@ class Session(Engine):
         system = startup.system_layer(self.project, self.client)
         return Context(system, startup.project_layer(items, self.model), messages)
 
-    def _open(self, messages: list[Block], cause: Miss) -> None:
+    def _open(self, messages: list[Block], event: EventKind, cause: Miss) -> None:
         self.conversations[self._name or f"conversation {len(self.conversations) + 1}"] = (
             self.context.messages
         )
-        self._note(cause)
+        self._note(event)
         self._start_afresh()
         self._replace(self._loaded(messages), cause)
 
@@ -298,7 +354,7 @@ class Session(Engine):
     def _restore(self, summarised: list[Block]) -> list[Block]:
         return [
             *compaction.restored_files(summarised, self.project.files, self.client),
-            *[block for block in summarised if block.name == "Plan"][-1:],
+            *[block for block in summarised if block.role is Role.PLAN][-1:],
             *compaction.skill_heads(summarised, self.model, self.client),
             *self._hook_output("compact"),
         ]
@@ -306,3 +362,7 @@ class Session(Engine):
     def _reloaded(self, messages: list[Block]) -> Context:
         fresh = self._loaded([])
         return Context(fresh.system, tuple(b for b in fresh.project if b.fate is not Fate.GONE), messages)
+
+
+def _report(name: str, text: str, tokens: int) -> Block:
+    return Block(name, Category.TOOL_OUTPUT, whole("report_tokens", tokens), text, role=Role.REPORT)

@@ -3,7 +3,18 @@
 import pytest
 from pytest import approx
 
-from contextlab.simulation import Assumptions, Kind, Miss, Project, Session, Settings
+from contextlab.simulation import (
+    Assumptions,
+    EventKind,
+    InputError,
+    Kind,
+    Miss,
+    Project,
+    Quota,
+    Role,
+    Session,
+    Settings,
+)
 
 ROUND = Assumptions(
     reply_tokens=1_000, summary_tokens=4_000, reread_tokens=0, request_seconds=0, summary_seconds=90
@@ -151,3 +162,83 @@ def test_a_branch_shares_the_warm_cache_and_nothing_after():
     day.ask(tokens=0)
     assert other.ledger[1].cache_read_tokens == 15_000
     assert split(day.ledger[1]) == (0, 0, 16_000, Miss.EXPIRED)
+
+
+@pytest.mark.parametrize(
+    ("model", "env", "miss"),
+    [
+        ("claude-opus-5-5", {}, None),
+        ("claude-opus-5-5", {"CLAUDE_CODE_USE_BEDROCK": "1"}, Miss.EFFORT),
+        ("claude-opus-5", {}, Miss.EFFORT),
+    ],
+)
+def test_a_change_of_effort_breaks_the_cache_on_most_models(model, env, miss):
+    day = session(model, settings=Settings(env=env))
+    day.effort("high")
+    day.ask(tokens=0)
+    day.effort("high")
+    day.ask(tokens=0)
+    day.effort("low")
+    day.ask(tokens=0)
+    assert [row.miss for row in day.ledger] == [Miss.FIRST, None, miss]
+    assert day.ledger[-1].cache_read_tokens == (0 if miss else 11_000)
+
+
+def test_fast_mode_doubles_prices_and_only_its_first_use_breaks_the_cache():
+    day = session()
+    for on in (False, True, False, True):
+        day.fast(on)
+        day.ask(tokens=0)
+    assert [row.miss for row in day.ledger] == [Miss.FIRST, Miss.FAST, None, None]
+    assert [row.output_usd for row in day.ledger] == approx([0.02, 0.04, 0.02, 0.04])
+    assert day.ledger[1].cost_usd == approx(2 * (0.088 + 0.02))
+
+
+def test_fast_mode_uses_no_quota_and_ends_on_a_model_without_it():
+    quota = Quota("pro", allowance_units=1)
+    day = session(quota=quota)
+    day.fast()
+    day.work(3)
+    assert (quota.units(day.ledger), day.locked_out_seconds) == (0, 0)
+    day.switch_model("sonnet")
+    day.ask(tokens=0)
+    assert not day.ledger[-1].fast
+    with pytest.raises(InputError, match="no fast mode"):
+        day.fast()
+
+
+def test_a_side_question_reads_the_cache_keeps_it_warm_and_adds_nothing():
+    day = session()
+    day.ask(tokens=5_000)
+    day.wait(50)
+    day.btw("Which port?", 20)
+    day.wait(50)
+    day.ask(tokens=0)
+    assert [split(row) for row in day.ledger[1:]] == [(1_020, 15_000, 0, None), (0, 15_000, 1_000, None)]
+    assert not day.sees("Which port?")
+
+
+def test_a_fork_has_the_conversation_and_reads_it_from_the_parents_cache():
+    day = session()
+    day.ask("Never touch payments.", 5_000)
+    day.wait(50)
+    with day.fork("", report_tokens=500) as fork:
+        assert fork.sees("Never touch payments.")
+        fork.run("pytest", output="3 failed")
+    assert split(day.ledger[1]) == (0, 15_000, 1_000, None)
+    assert day.ledger[1].cache_write_usd == approx(0.005)  # at the five-minute price
+    assert split(day.ledger[-1]) == (0, 15_000, 1_500, None)
+    assert not day.sees("3 failed")
+
+
+def test_a_command_with_the_name_of_a_role_does_not_get_that_role():
+    day = session()
+    day.run("Plan", output="Step one.")
+    day.work(2)
+    day.compact()
+    assert [block.role for block in day.context.messages] == [Role.SUMMARY, Role.REPLY]
+    assert [event.what for event in day.ledger.events_of(EventKind.COMPACTION)] == ["compaction"]
+
+
+def test_the_former_names_of_plans_still_work():
+    assert (Quota("max5"), Quota("max20")) == (Quota("max"), Quota("ultra"))

@@ -13,7 +13,8 @@ STORIES = st.lists(
     | st.tuples(st.just("wait"), st.integers(0, 130))
     | st.tuples(st.just("switch_model"), MODELS)
     | st.tuples(st.just("connect"), st.just("jira"), st.integers(1, 50))
-    | st.sampled_from([("compact",), ("clear",), ("resume",), ("use_skill", "deploy"), ("background",)]),
+    | st.sampled_from([("compact",), ("clear",), ("resume",), ("use_skill", "deploy"), ("background",)])
+    | st.sampled_from([("btw",), ("effort", "low"), ("effort", "max")]),
     min_size=5,
     max_size=25,
 )

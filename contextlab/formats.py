@@ -1,0 +1,53 @@
+"""How figures are written. Money is "0.12 USD", because Jupyter reads dollar signs as mathematics."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+Table = Sequence[Mapping[str, str]]  # rows, each with the same column titles
+
+
+def short(tokens: float) -> str:
+    """367k, 4.5k, 1M."""
+    for size, suffix in ((1_000_000, "M"), (1_000, "k")):
+        if abs(tokens) >= size * 0.9995:
+            return f"{tokens / size:.{0 if abs(tokens) >= 10 * size else 1}f}".removesuffix(".0") + suffix
+    return f"{tokens:.0f}"
+
+
+def number(amount: float) -> str:
+    return f"{amount:,.0f}"
+
+
+def usd(amount: float) -> str:
+    return f"{amount:,.{3 if 0.0005 <= abs(amount) < 0.01 else 2}f} USD"
+
+
+def percent(share: float) -> str:
+    return f"{share:.{1 if 0 < abs(share) < 0.02 else 0}%}"
+
+
+def times(ratio: float) -> str:
+    return f"{ratio:,.{1 if ratio < 10 else 0}f}".removesuffix(".0") + "×"
+
+
+def duration(minutes: float) -> str:
+    hours, rest = divmod(round(minutes), 60)
+    return " ".join(filter(None, [f"{hours} h" if hours else "", f"{rest} min" if rest or not hours else ""]))
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    """1 request, 2 requests. Give `many` where an s does not make the plural."""
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def columns(rows: Iterable[Sequence[str]], right: Collection[int] = ()) -> list[str]:
+    """Lines for a fixed font. `right` numbers the columns that are aligned at their right edge."""
+    padded = []
+    for index, cells in enumerate(zip(*rows, strict=True)):
+        width = max(map(len, cells))
+        padded.append([cell.rjust(width) if index in right else cell.ljust(width) for cell in cells])
+    return ["  ".join(line).rstrip() for line in zip(*padded, strict=True)]
+
+
+def aligned(table: Table, right: Collection[int] = ()) -> list[str]:
+    """A table's lines, under its column titles."""
+    return columns([list(table[0]), *(list(row.values()) for row in table)], right) if table else []

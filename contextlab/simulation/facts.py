@@ -40,6 +40,9 @@ class Client(msgspec.Struct, frozen=True):
     subagent_window: bool
     cap_characters_per_token: int
     instruction_file_bytes: int
+    cuts_on_touch: bool
+    on_touch_share: float
+    on_touch_min_characters: int
     import_hops: int
     imports_drop_punctuation: bool
     memory_lines: int

@@ -106,8 +106,36 @@ def imports_of(body: str, client: Client) -> list[markup.Import]:
     ]
 
 
-def instructions(project: Project, settings: Settings, client: Client) -> list[Item]:
-    """CLAUDE.md in all its places, AGENTS.md, rules, and what they import."""
+def share_characters(share: float, limit_tokens: int, model: Model, client: Client) -> int:
+    """A share of the model's context, as the client counts it."""
+    # Models with a native 1M context came with a denser tokenizer.
+    is_dense = model.context_tokens > client.standard_context_tokens and not model.extended_tokens
+    rate = client.skill_list_characters_per_token if is_dense else client.cap_characters_per_token
+    return round(limit_tokens * share * rate)
+
+
+def on_touch_characters(limit_tokens: int, model: Model, client: Client) -> int | None:
+    """How much of a nested CLAUDE.md or a path rule loads. None in a release that loads all of it."""
+    share = share_characters(client.on_touch_share, limit_tokens, model, client)
+    return max(share, client.on_touch_min_characters) if client.cuts_on_touch else None
+
+
+def _head(text: str, characters: int) -> str:
+    """The whole lines that fit. The client counts as JavaScript does, where an emoji is two characters."""
+    units = text.encode("utf-16-le", "replace")
+    if len(units) <= 2 * characters:
+        return text
+    return units[: 2 * characters].decode("utf-16-le", "ignore").rsplit("\n", 1)[0]
+
+
+def _split(item: Item, head: str) -> list[Item]:
+    """The head that loads, and the tail, if there is one, that never does."""
+    tail = replace(item, name=f"{item.name} from line {head.count(chr(10)) + 2}", text=item.text[len(head) :])
+    return [replace(item, text=head), tail.skipped(Skip.PAST_CAP)] if tail.text.strip() else [item]
+
+
+def instructions(project: Project, settings: Settings, client: Client, cap: int | None) -> list[Item]:
+    """CLAUDE.md in all its places, AGENTS.md, rules, and what they import. `cap` is for those on touch."""
     excludes, places = settings.listed("claudeMdExcludes"), project.places
     items: dict[str, Item] = {}
 
@@ -141,10 +169,12 @@ def instructions(project: Project, settings: Settings, client: Client) -> list[I
             return
         body = markup.split_front_matter(text).body
         items[real] = replace(item, text=markup.without_comments(body))
-        # A rule's paths do not hold for what it imports.
-        passed_on = watch_of(project, watch.subfolder, ())
+        first = _INSTRUCTION_FILE.fullmatch((*chain, path)[0])
         for found in imports_of(body, client):
-            load(places.imported(path, found.target), passed_on, (*chain, path))
+            target = places.imported(path, found.target)
+            # A rule's paths do not hold for what it imports: that file's own paths do.
+            own = _paths(project.files.get(target, "")) if first and first["rule"] else ()
+            load(target, watch_of(project, first["folder"] if first else "", own), (*chain, path))
 
     files = list(_instruction_files(project, settings, client))
     for path, watch, why in sorted(files, key=lambda f: (bool(f[2]), bool(f[1].subfolder), bool(f[1].globs))):
@@ -152,7 +182,15 @@ def instructions(project: Project, settings: Settings, client: Client) -> list[I
     policy = markup.words(settings.managed.get("claudeMd"))
     path = f"{MANAGED}/managed-settings.json"
     managed = [Item(path, "claudeMd", Category.INSTRUCTIONS, Loads.START, Fate.RELOADED, policy)]
-    return [*(managed if policy else []), *items.values()]
+    parts = (
+        _split(item, _head(item.text, cap)) if cap and item.loads is Loads.ON_TOUCH else [item]
+        for item in items.values()
+    )
+    return [*(managed if policy else []), *(part for file in parts for part in file)]
+
+
+def _paths(text: str) -> tuple[str, ...]:
+    return markup.globs(markup.split_front_matter(text).fields.get("paths"))
 
 
 def _instruction_files(
@@ -177,8 +215,7 @@ def _instruction_files(
         folder, why = found["folder"], None
         if not is_above(folder) and folder.startswith(("~/", "/", "../")):
             continue
-        fields = markup.split_front_matter(project.files[path]).fields if found["rule"] else {}
-        watch = watch_of(project, folder, markup.globs(fields.get("paths")))
+        watch = watch_of(project, folder, _paths(project.files[path]) if found["rule"] else ())
         if found["agents"] and not value("reads_agents_md", client.version):
             why = Skip.OLD_CLIENT
         elif found["agents"] and mode in ("claude-md", "managed-only"):
@@ -206,15 +243,8 @@ def memory(project: Project, settings: Settings, client: Client) -> list[Item]:
     index, items = project.memory_path, []
     if index in project.files:
         text = markup.without_comments(markup.split_front_matter(project.files[index]).body).strip()
-        head = "\n".join(text.split("\n")[: client.memory_lines])
-        # The client counts as JavaScript does, where an emoji is two characters.
-        units = head.encode("utf-16-le", "replace")
-        if len(units) > 2 * client.memory_characters:
-            head = units[: 2 * client.memory_characters].decode("utf-16-le", "ignore").rsplit("\n", 1)[0]
-        items.append(Item(index, "MEMORY.md", Category.MEMORY, Loads.START, Fate.RELOADED, head))
-        if tail := text[len(head) :]:
-            name = f"MEMORY.md from line {head.count(chr(10)) + 2}"
-            items.append(Item(index, name, Category.MEMORY, Loads.NEVER, Fate.GONE, tail, Skip.PAST_CAP))
+        head = _head("\n".join(text.split("\n")[: client.memory_lines]), client.memory_characters)
+        items += _split(Item(index, "MEMORY.md", Category.MEMORY, Loads.START, Fate.RELOADED, text), head)
     for path in project.files:
         if path.startswith(f"{project.memory_folder}/") and path != index:
             name = posixpath.basename(path)

@@ -7,7 +7,7 @@ from functools import cache
 import msgspec
 
 from .errors import InputError
-from .facts import DATA, read_toml
+from .facts import DATA, read_toml, value
 
 EXTENDED = "[1m]"
 
@@ -28,8 +28,10 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     surcharge_factor: float = 1.0
 
     def tokens_in(self, text: str) -> int:
-        """An estimate: there is no public tokenizer."""
-        return math.ceil(len(text) / self.characters_per_token)
+        """An estimate: there is no public tokenizer. Scripts that need more bytes need more tokens."""
+        extra_bytes = 0 if text.isascii() else len(text.encode(errors="replace")) - len(text)
+        characters: float = len(text) + extra_bytes * value("extra_byte_characters")
+        return math.ceil(characters / self.characters_per_token)
 
     def price(
         self, uncached: int, read: int, written: int, output: int, write_factor: float

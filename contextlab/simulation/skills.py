@@ -7,7 +7,7 @@ from dataclasses import replace
 from . import markup
 from .blocks import Category, Fate
 from .facts import Client
-from .loading import Item, Loads, Skip, is_above, watch_of
+from .loading import Item, Loads, Skip, is_above, share_characters, watch_of
 from .models import Model
 from .project import MANAGED, USER, Project
 from .settings import Settings
@@ -52,10 +52,7 @@ def list_budget_characters(limit_tokens: int, model: Model, settings: Settings, 
     if re.fullmatch(r"[1-9][0-9]{0,11}", fixed := settings.variable("SLASH_COMMAND_TOOL_CHAR_BUDGET")):
         return int(fixed)
     share = _setting(settings, "skillListingBudgetFraction", client.skill_list_share, 1)
-    # Models with a native 1M context came with a denser tokenizer.
-    is_dense = model.context_tokens > client.standard_context_tokens and not model.extended_tokens
-    rate = client.skill_list_characters_per_token if is_dense else client.cap_characters_per_token
-    return round(limit_tokens * share * rate)
+    return share_characters(share, limit_tokens, model, client)
 
 
 def _setting(settings: Settings, key: str, default: float, most: float) -> float:

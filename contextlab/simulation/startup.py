@@ -4,7 +4,7 @@ from .agents import agent_descriptions
 from .blocks import Block, Category, Fate
 from .context import Layer
 from .facts import Client, value
-from .loading import Item, Loads, instructions, memory
+from .loading import Item, Loads, instructions, memory, on_touch_characters
 from .models import Model
 from .project import Project
 from .settings import Settings
@@ -15,7 +15,7 @@ def inventory(
     project: Project, settings: Settings, client: Client, limit_tokens: int, model: Model
 ) -> list[Item]:
     return [
-        *instructions(project, settings, client),
+        *instructions(project, settings, client, on_touch_characters(limit_tokens, model, client)),
         *memory(project, settings, client),
         *skills(project, settings, client, limit_tokens, model),
         *agent_descriptions(project),

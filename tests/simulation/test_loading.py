@@ -234,3 +234,49 @@ def test_an_agents_description_loads_and_the_projects_wins():
 def test_hook_output_over_its_cap_shrinks_to_a_preview(over, kept):
     hook = Hook("SessionStart", prints="x" * (CLIENT.hook_output_characters + over))
     assert Session(project=Project(hooks=(hook,))).context.messages[0].text == "x" * kept
+
+
+@pytest.mark.parametrize(
+    ("options", "lines"),
+    [
+        ({"model": "claude-sonnet-4-6"}, 666),
+        ({"model": "claude-opus-5-5"}, 2500),
+        ({"model": "claude-opus-5-5", "window": "300k"}, 2500),
+        ({"model": "claude-opus-5-5", "settings": Settings({"CLAUDE_CODE_DISABLE_1M_CONTEXT": "1"})}, 666),
+        ({"model": "claude-opus-4-6[1m]"}, 3333),
+        ({"model": "claude-sonnet-4-6", "version": "2.1.308"}, 4000),
+    ],
+)
+def test_a_file_that_loads_on_touch_is_cut_after_a_whole_line(options, lines):
+    files = {"CLAUDE.md": filler(1000, "Root"), "api/CLAUDE.md": filler(4000, "Nested")}
+    project = Project(files).with_rule("a", filler(4000, "Rule"), "api/**")
+    session = Session(project=project, **options)
+    session.read("api/a.py", tokens=10)
+    assert session.sees("Root 1000:")
+    for topic in ("Nested", "Rule"):
+        assert session.sees(f"{topic} {lines}:")
+        assert not session.sees(f"{topic} {lines + 1}:")
+    if lines < 4000:
+        assert session.fate("Nested 4000:") == (False, f"api/CLAUDE.md from line {lines + 1}", Fate.GONE)
+
+
+def test_comments_do_not_count_for_the_cap_and_an_import_behind_it_still_loads():
+    nested = f"<!--\n{filler(500, 'Comment')}-->\n{filler(700)}\n@late.md"
+    project = Project({"api/CLAUDE.md": nested, "api/late.md": filler(700, "Late")})
+    session = Session("claude-sonnet-4-6", project)
+    session.read("api/a.py", tokens=10)
+    assert [session.sees(text) for text in ("Note 666:", "Late 666:", "Late 667:")] == [True, True, False]
+
+
+def test_what_a_rule_imports_follows_its_own_paths_and_what_claude_md_imports_does_not():
+    for_db = '---\npaths: "db/**"\n---\nText'
+    files = {RULE: '---\npaths: "api/**"\n---\n@b.md @../../c.md @../../d.md', "CLAUDE.md": "@e.md"}
+    files |= {".claude/rules/b.md": for_db, "c.md": for_db, "d.md": "Text", "e.md": for_db}
+    assert set(at_start(files)) == {"CLAUDE.md", "d.md", "e.md"}
+    assert {item.path for item in items(files) if item.covers("db/a.sql")} == {".claude/rules/b.md", "c.md"}
+
+
+@pytest.mark.parametrize(("letter", "factor"), [("a", 1), ("д", 1.5), ("語", 2), ("\ud800", 1)])
+def test_the_token_estimate_grows_with_the_bytes_of_a_script(letter, factor):
+    model = models.model()
+    assert model.tokens_in(letter * 1000) == model.tokens_in("a" * int(1000 * factor))

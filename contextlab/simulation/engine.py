@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from . import compaction, facts, models
 from .assumptions import Assumptions
-from .blocks import Block, Category, Role
+from .blocks import Block, Category, Role, summary_block
 from .cache import CacheKey, PromptCache
 from .context import Context, tokens_of
 from .errors import of_type, one_of
@@ -168,11 +168,11 @@ class Engine:
         """Pay for a summary of `span`, by default of all before the last reply, and put it in its place."""
         before, assume = self.context, self.assume
         wait_seconds = assume.summary_seconds if waits else 0
-        if not self._bill(Kind.SUMMARY, f"Summary ({why})", assume.summary_tokens, wait_seconds):
-            return
         span = span or slice(0, compaction.kept_from(before.messages))
         messages = list(before.messages)
-        summary = compaction.summary_of(messages[span], self._guidance(focus), assume)
+        summary = self._summary(messages[span], focus)
+        if not self._bill(Kind.SUMMARY, f"Summary ({why})", summary.tokens, wait_seconds):
+            return
         messages[span] = [summary, *self._restore(messages[span])]
         self._replace(self._reloaded(messages), Miss.COMPACTION)
         if tokens_of(before.messages[span]) > assume.reread_tokens:
@@ -228,8 +228,8 @@ class Engine:
 
     # A session knows its project, and so adds to these three.
 
-    def _guidance(self, focus: str) -> str:
-        return focus
+    def _summary(self, summarised: list[Block], focus: str) -> Block:
+        return summary_block(self.assume.summary_tokens)
 
     def _restore(self, summarised: list[Block]) -> list[Block]:
         return []

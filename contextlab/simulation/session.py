@@ -347,6 +347,9 @@ class Session(Engine):
         self._dropped += [block for block in self.context.messages if block.text]
         super()._replace(context, cause)
 
+    def _summary(self, summarised: list[Block], focus: str) -> Block:
+        return compaction.summary_of(summarised, self._guidance(focus), self.assume)
+
     def _guidance(self, focus: str) -> str:
         sections = (markup.section(block.text, "Compact Instructions") for block in self.context.project)
         return "\n".join([focus, *sections])

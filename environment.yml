@@ -4,7 +4,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14
+  - python=3.12  # one version: Binder reads no range
   - altair>=6.0,<7
   - anywidget>=0.9.18
   - ipywidgets>=8.1,<9

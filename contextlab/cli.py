@@ -1,8 +1,11 @@
 """The command line. Each command is a module in contextlab.commands, imported only when it runs."""
 
 import argparse
+import os
+import signal
 import sys
 from importlib import import_module
+from pathlib import Path
 
 from contextlab.output import printable
 from contextlab.simulation.errors import InputError
@@ -18,7 +21,30 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
+    """Exit with 2 for bad input, and like a shell with 128 and the signal's number when cut short."""
     words = sys.argv[1:] if argv is None else argv
+    # Unwind as for Ctrl+C, so that workers and half-written files go too.
+    handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        try:
+            return _run(words)
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:  # as after `| head`
+        for stream in (sys.stdout, sys.stderr):  # Python would flush them again, and complain
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        return 141
+    except (InputError, OSError) as error:
+        name = words[0] if words and words[0] in COMMANDS else "lab"
+        print(f"contextlab {name}: {printable(str(error))}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        signal.signal(signal.SIGTERM, handler)
+
+
+def _run(words: list[str]) -> int:
     if words == ["--version"]:
         print(import_module("importlib.metadata").version("contextlab"))  # slow to import, so only here
         return 0
@@ -44,10 +70,7 @@ def main(argv: list[str] | None = None) -> int:
         arguments = parser.parse_args(ours, argparse.Namespace(jupyter_options=words[len(ours) :]))
     else:
         arguments = parser.parse_args(words)
-    try:
-        return int(command.run(arguments))
-    except (InputError, OSError) as error:
-        print(f"contextlab {words[0]}: {printable(str(error))}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return 130
+    for name, given in vars(arguments).items():
+        if isinstance(given, Path):  # no shell expands --html=~/report.html, and on Windows none expands ~
+            setattr(arguments, name, Path(os.path.expanduser(given)))  # noqa: PTH111 (it never raises)
+    return int(command.run(arguments))

@@ -1,6 +1,7 @@
 """Writing for people: files that replace nothing of theirs, and text that stays text."""
 
 import os
+import stat
 from pathlib import Path
 
 from contextlab.simulation.errors import InputError
@@ -11,10 +12,23 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
+def refuse_unwritable_folder(folder: Path) -> None:
+    """Try it out: the permissions say nothing of a full disk or a network share."""
+    if not folder.is_dir():
+        raise InputError(f"the folder {folder} does not exist")
+    trial = _partial_in(folder)
+    try:
+        try:
+            trial.write_bytes(b".")
+        finally:
+            trial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"nothing can be written in {folder.absolute()}: {error.strerror}") from None
+
+
 def refuse_foreign_file(path: Path, signature: str) -> None:
     """Files that contextlab wrote start with their kind's `signature`; no other file is replaced."""
-    if not path.parent.is_dir():
-        raise InputError(f"the folder {path.parent} does not exist")
+    refuse_unwritable_folder(path.parent)
     if not os.path.lexists(path):
         return
     if path.is_file() and not path.is_symlink():
@@ -33,10 +47,20 @@ def write_own_file(path: Path, text: str, signature: str) -> None:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    """A crash leaves the old file or the new one, never half of one."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    """A crash leaves the old file or the new one, never half of one. The new one has the old one's mode."""
+    partial = _partial_in(path.parent)
     try:
-        partial.write_bytes(content)
+        with partial.open("xb") as file:
+            if path.exists():  # before the content, which may be private
+                partial.chmod(stat.S_IMODE(path.stat().st_mode))
+            file.write(content)
         partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        partial.unlink(missing_ok=True)
+        if partial.exists():
+            partial.unlink()
+
+
+def _partial_in(folder: Path) -> Path:
+    return folder / f".contextlab-{os.urandom(6).hex()}.partial"

@@ -20,13 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.html:
-        file = arguments.html.expanduser()
+        file = arguments.html
         refuse_foreign_file(file, SIGNATURE)  # now, and not after the wait
         print("Computing every setting of every explorer. This can take a few minutes.", flush=True)
         write_own_file(file, course_html(), SIGNATURE)
         print(f"Wrote {printable(str(file))} ({file.stat().st_size / 1e6:.1f} MB). Open it in a browser.")
     else:
-        folder = arguments.site.expanduser()
+        folder = arguments.site
         write_site(folder)
         megabytes = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
         print(

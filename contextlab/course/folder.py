@@ -33,9 +33,21 @@ def copy_lessons(folder: Path, source: Path = LESSONS) -> list[str]:
         raise InputError(f"{folder} is inside contextlab's own source; choose a folder outside it")
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; choose a folder")
-    folder.mkdir(parents=True, exist_ok=True)
-    copied = _read_manifest(folder / MANIFEST)
-    news = []
+    known = _read_manifest(folder / MANIFEST)
+    copied, news = dict(known), list[str]()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        news.extend(_update(folder, source, copied))
+        if copied != known:
+            write_atomically(folder / MANIFEST, msgspec.json.encode(copied))
+    except OSError as error:
+        if not any(folder.glob("*.ipynb")):
+            raise InputError(f"the lessons cannot be copied to {folder}: {error.strerror}") from None
+        news.append(f"The lessons could not be updated: {error.strerror}. They open as they are.")
+    return news
+
+
+def _update(folder: Path, source: Path, copied: dict[str, str]) -> Iterator[str]:
     for name, content in _shipped(source):
         target, digest = folder / name, _digest(content)
         theirs = _digest(target.read_bytes()) if target.exists() else None
@@ -45,15 +57,14 @@ def copy_lessons(folder: Path, source: Path = LESSONS) -> list[str]:
             target.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(target, content)
             copied[name] = digest
-            news += [f"Updated {name}."] if theirs else []
+            if theirs:
+                yield f"Updated {name}."
         elif copied.get(name) != digest:
             beside = target.with_stem(f"{target.stem}.new-{digest[:6]}")
             if not beside.exists():
                 write_atomically(beside, content)
             copied[name] = digest
-            news.append(f"A newer {name} exists. Yours is unchanged; the new one is {beside.name}.")
-    write_atomically(folder / MANIFEST, msgspec.json.encode(copied))
-    return news
+            yield f"A newer {name} exists. Yours is unchanged; the new one is {beside.name}."
 
 
 def _shipped(source: Path) -> Iterator[tuple[str, bytes]]:

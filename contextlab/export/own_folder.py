@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from contextlab.output import write_atomically
+from contextlab.output import refuse_unwritable_folder, write_atomically
 from contextlab.simulation.errors import InputError
 
 MANIFEST = ".contextlab-site.json"
@@ -19,8 +19,7 @@ class _Manifest(msgspec.Struct):
 
 def own_files(folder: Path) -> list[Path]:
     """What the last export left there. Refuses a folder that is neither new, empty, nor such an export."""
-    if not folder.parent.is_dir():
-        raise InputError(f"the folder {folder.parent} does not exist")
+    refuse_unwritable_folder(folder if folder.is_dir() else folder.parent)
     if not os.path.lexists(folder) or (folder.is_dir() and not any(folder.iterdir())):
         return []
     try:

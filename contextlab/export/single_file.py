@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Collection, Mapping
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from html import escape, unescape
 from importlib.metadata import version
-from multiprocessing import get_context
 from pathlib import Path
 from urllib.parse import unquote
 
 from contextlab.charts.offline import stylesheet, vega_bundle, view_script
 from contextlab.course.catalogue import LESSONS
+from contextlab.workers import in_workers
 
 from .cells import TEMPLATES, notebook_html
 
@@ -34,8 +33,7 @@ def sources() -> list[Path]:
 
 def course_html() -> str:
     paths = sources()
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as workers:
-        return assembled(dict(zip(paths, workers.map(body_html, paths), strict=True)))
+    return assembled(dict(zip(paths, in_workers(body_html, paths, fresh=True), strict=True)))
 
 
 def assembled(bodies: Mapping[Path, str]) -> str:

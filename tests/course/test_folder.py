@@ -1,9 +1,11 @@
+import errno
 from pathlib import Path
 
 import pytest
 
 from contextlab import cli
 from contextlab.course.folder import MANIFEST, copy_lessons, default_folder
+from contextlab.simulation import InputError
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -74,3 +76,19 @@ def test_other_options_pass_through_to_jupyterlab(monkeypatch, words, folder, op
     monkeypatch.setattr("contextlab.commands.lab.run", lambda arguments: seen.append(arguments) or 0)
     cli.main(words)
     assert (seen[0].folder, seen[0].jupyter_options) == (folder, options)
+
+
+def test_a_folder_on_a_full_disk_opens_as_it_is(shipped, tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    mine = tmp_path / "mine"
+    copy_lessons(mine, shipped)
+    monkeypatch.setattr("contextlab.course.folder.write_atomically", full)
+    assert copy_lessons(mine, shipped) == []
+    (shipped / "00-a.ipynb").write_text("second")
+    (news,) = copy_lessons(mine, shipped)
+    assert "No space left" in news
+    assert contents(mine)["00-a.ipynb"] == "first"
+    with pytest.raises(InputError, match="cannot be copied"):
+        copy_lessons(tmp_path / "new", shipped)

@@ -1,0 +1,100 @@
+"""Work in other processes, which end the moment that their parent stops, fails or is killed.
+
+The standard pools cannot do that: one finishes its running tasks first, and both can hang
+when a worker dies. Import this late, because a browser's Python has no processes.
+"""
+
+import multiprocessing
+import os
+import signal
+import threading
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from multiprocessing.connection import wait
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def in_workers(
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    processes: int | None = None,
+    *,
+    chunk_size: int = 1,
+    fresh: bool = False,
+) -> Iterator[Result]:
+    """Like `map`. `fresh` starts new interpreters, for libraries that do not survive a fork."""
+    chunks = [items[start : start + chunk_size] for start in range(0, len(items), chunk_size)]
+    waiting = enumerate(chunks)
+    done: dict[int, list[Result]] = {}
+    with ExitStack() as workers:
+        count = min(processes or os.cpu_count() or 1, len(chunks))
+        pipes = [workers.enter_context(_worker(function, fresh)) for _ in range(count)]
+        try:
+            for pipe in pipes:
+                pipe.send(next(waiting))
+            for wanted in range(len(chunks)):
+                while wanted not in done:
+                    ready: list[Any] = wait(pipes)
+                    for pipe in ready:
+                        number, results = _received(pipe)
+                        done[number] = results
+                        if task := next(waiting, None):
+                            pipe.send(task)
+                yield from done.pop(wanted)
+        except (EOFError, BrokenPipeError, ConnectionResetError):
+            raise ChildProcessError("a worker process was ended; the machine may be out of memory") from None
+
+
+def _received(pipe: Any) -> Any:
+    answer = pipe.recv()
+    if isinstance(answer, Exception):
+        raise answer
+    return answer
+
+
+@contextmanager
+def _worker(function: Callable[[Any], Any], fresh: bool) -> Iterator[Any]:
+    context: Any = multiprocessing.get_context("spawn" if fresh else None)
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=(function, theirs), daemon=True)
+    with ours:
+        with theirs, _deaf_to_ctrl_c():
+            process.start()
+        try:
+            yield ours
+        finally:
+            process.kill()
+            process.join()
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A process that starts now stays deaf, also while it is still importing."""
+    with ExitStack() as restore:
+        if threading.current_thread() is threading.main_thread():
+            restore.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+        yield
+
+
+def _serve(function: Callable[[Any], Any], pipe: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows does not pass it on
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            number, chunk = pipe.recv()
+            try:
+                answer: object = number, [function(item) for item in chunk]
+            except Exception as error:
+                error.add_note(f"In a worker process:\n{traceback.format_exc()}")
+                answer = error
+            pipe.send(answer)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -9,29 +9,14 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PACKAGES = {"contextlab": ROOT / "contextlab"} | {
-    f"contextlab.{n}": ROOT / n for n in ("data", "lessons", "widgets")
-}
+SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+PACKAGES = {name: ROOT / folder for name, folder in SETTINGS["package-dir"].items()}
 
 
 def test_the_wheel_lists_every_package_and_every_file():
-    settings = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
-    for name, folder in PACKAGES.items():
-        packages = {
-            ".".join([name, *p.parent.relative_to(folder).parts]): p.parent
-            for p in folder.rglob("__init__.py")
-        }
-        assert set(packages) <= set(settings["packages"])
-        shipped = {
-            path
-            for package, home in packages.items()
-            for pattern in [
-                "*.py",
-                *settings["package-data"]["*"],
-                *settings["package-data"].get(package, []),
-            ]
-            for path in home.glob(pattern)
-        }
+    assert set(PACKAGES) == set(SETTINGS["packages"])
+    for folder in PACKAGES.values():
+        shipped = {path for pattern in SETTINGS["package-data"]["*"] for path in folder.glob(pattern)}
         files = {
             p
             for p in folder.rglob("*")
@@ -80,10 +65,10 @@ def test_a_changed_fact_fails_the_saved_outputs_and_the_prose(tmp_path, file, ol
     shutil.copy(ROOT / "tests" / "course" / "test_lessons.py", tmp_path / "contextlab" / "tests")
     facts = tmp_path / "contextlab" / "data" / file
     facts.write_text(facts.read_text().replace(old, new))
-    options = ["--nbval", "--nbval-current-env", "--import-mode=importlib", "-x", "-k", "start-here or prose"]
+    options = ["--nbval", "--nbval-current-env", "--import-mode=importlib", "-x", "-k", "start-here"]
     run = subprocess.run(
         [sys.executable, "-m", "pytest", *options, tmp_path / "contextlab" / check],
-        env={**os.environ, "PYTHONPATH": str(tmp_path)},
+        env={**os.environ, "PYTHONPATH": os.pathsep.join([str(tmp_path), str(ROOT / "tools")])},
         capture_output=True,
         text=True,
         timeout=600,

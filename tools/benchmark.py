@@ -14,10 +14,10 @@ from contextlab.simulation import Session
 OURS = """from contextlab.widgets import Lesson
 Lesson("00").explore("question")"""
 THEIRS = """import altair as alt, ipywidgets
-from contextlab.course.catalogue import plan
+from contextlab.course.catalogue import find_lesson
 from contextlab.widgets.controls import Controls
 alt.JupyterChart.enable_offline()
-explorer = plan("00").parts["question"]
+explorer = find_lesson("00").parts["question"]
 controls, chart = Controls(explorer.controls), explorer.chart()
 def drawn():
     return chart.properties(datasets=explorer.view(**controls.values).data)

@@ -1,49 +1,165 @@
-"""Recompute the figures in the notebooks' prose, and run them to save their outputs anew.
+"""Build lessons/ and docs/syllabus.md from course/, and write only the files that change."""
 
-python tools/refresh.py [NOTEBOOK...]; with no notebook, all of them, and the printable pages.
-"""
-
+import argparse
+import base64
+import io
+import re
 import sys
 import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import chdir
 from pathlib import Path
+from typing import Any
 
+import jinja2
+import jupytext
 import nbformat
-from nbclient import NotebookClient
+from IPython.core.displayhook import DisplayHook
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.display import publish_display_data
+from IPython.utils.capture import capture_output
+from nbformat import NotebookNode, v4
+from PIL import Image
+from traitlets.config import Config
 
-from contextlab.course.catalogue import LESSONS
-from contextlab.course.figures import refreshed
-from contextlab.course.notebooks import drop_live_widgets
-from contextlab.course.pages import pages
+from contextlab.course.catalogue import COURSE, LESSONS, all_lessons
+from contextlab.course.figures import fill
+from contextlab.course.notebooks import PLACES_WIDGET, drop_live_widgets, own_code
+from contextlab.course.pages import pages, render
+from contextlab.simulation.errors import InputError
 
+SYLLABUS = COURSE.parent / "docs" / "syllabus.md"
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
 }
 
 
-def lesson_of(path: Path) -> str | None:
-    return path.name[:2] if path.name[:2].isdecimal() else None
+def sources() -> dict[Path, Path]:
+    """Each notebook, and the Markdown that it is built from."""
+    lessons = {lesson.notebook: lesson.folder / "lesson.md" for lesson in all_lessons().values()}
+    return lessons | {LESSONS / f"{path.stem}.ipynb": path for path in sorted(COURSE.glob("*.md"))}
 
 
-def refresh(path: Path) -> None:
-    notebook = nbformat.read(path, as_version=4)
-    for cell in notebook.cells:
+def unexecuted(source: Path) -> NotebookNode:
+    """The notebook with its figures filled in, and no outputs yet."""
+    lesson = source.parent.name if source.name == "lesson.md" else None
+    cells = jupytext.reads(source.read_text(encoding="utf-8-sig"), fmt="md:myst").cells
+    for cell, cell_id in zip(cells, _cell_ids(cells), strict=True):
+        cell.id = cell_id
         if cell.cell_type == "markdown":
-            cell.source = refreshed(cell.source, lesson_of(path))
-    with tempfile.TemporaryDirectory() as empty:
-        NotebookClient(notebook, timeout=180, record_timing=False, store_widget_state=False).execute(
-            cwd=empty
-        )
+            cell.source = fill(cell.source, lesson).strip()
+    identity = {"lesson": lesson} if lesson else {"page": source.stem}
+    notebook: NotebookNode = v4.new_notebook(cells=cells, metadata={**METADATA, "contextlab": identity})
+    return notebook
+
+
+def _cell_ids(cells: list[NotebookNode]) -> Iterator[str]:
+    """Named after the last line of code so far, so that an edit of the prose changes no id."""
+    name, used = "top", Counter[str]()
+    for cell in cells:
+        if cell.cell_type == "code":
+            name = "-".join(re.findall(r"[A-Za-z0-9]+", cell.source.split("\n")[-1]))[:50] or "code"
+        used[name] += 1
+        yield name if used[name] == 1 else f"{name}_{used[name]}"
+
+
+class _Publishing(DisplayHook):
+    """Shows a cell's last value as display() would, so that it is captured whole."""
+
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        publish_display_data(format_dict, md_dict)
+
+
+def execute(notebook: NotebookNode) -> None:
+    """In this process, which saves a kernel's start for each notebook. nbval holds it to a real kernel."""
+    shell = InteractiveShell.instance(
+        config=Config({"HistoryManager": {"enabled": False}}), displayhook_class=_Publishing
+    )
+    shell.reset()
+    for count, cell in enumerate((cell for cell in notebook.cells if cell.cell_type == "code"), 1):
+        with capture_output() as captured:
+            result = shell.run_cell(cell.source)
+        if error := result.error_before_exec or result.error_in_exec:
+            raise error
+        streams = {"stdout": captured.stdout, "stderr": captured.stderr}
+        cell.execution_count = count
+        cell.outputs = [
+            v4.new_output("stream", name=name, text=text) for name, text in streams.items() if text
+        ]
+        for place, shown in enumerate(captured.outputs, 1):
+            is_result = result.result is not None and place == len(captured.outputs)
+            cell.outputs.append(_output(shown.data, shown.metadata, count if is_result else None))
+        if not own_code(cell):
+            cell.metadata.tags = [*cell.metadata.get("tags", []), PLACES_WIDGET]
     drop_live_widgets(notebook)
-    notebook.metadata = nbformat.from_dict(METADATA)
-    nbformat.write(notebook, path)
+
+
+def _output(data: dict[str, Any], metadata: dict[str, Any], count: int | None) -> Any:
+    if "image/png" in data:
+        data["image/png"] = _with_palette(data["image/png"])
+    if count:
+        return v4.new_output("execute_result", data, metadata=metadata, execution_count=count)
+    return v4.new_output("display_data", data, metadata=metadata)
+
+
+def _with_palette(encoded: str) -> str:
+    """A chart has few colours, and takes a fifth of the room this way."""
+    image, smaller = Image.open(io.BytesIO(base64.b64decode(encoded))), io.BytesIO()
+    if image.mode == "P":  # the picture that the last build saved
+        return encoded
+    image.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(smaller, "PNG", optimize=True)
+    return base64.b64encode(smaller.getvalue()).decode()
+
+
+def built(source: Path) -> str:
+    notebook = unexecuted(source)
+    with tempfile.TemporaryDirectory() as empty, chdir(empty):
+        execute(notebook)
+    return f"{nbformat.writes(notebook)}\n"
+
+
+def printed_pages() -> dict[Path, str]:
+    return {LESSONS / name: text for name, text in pages().items()} | {SYLLABUS: render("_syllabus.md")}
+
+
+def write_if_changed(path: Path, text: str) -> None:
+    if not path.exists() or path.read_text(encoding="utf-8") != text:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text, encoding="utf-8", newline="\n")
+        print(f"Wrote {path.relative_to(COURSE.parent)}", flush=True)
+
+
+def chosen(name: str) -> Path:
+    for notebook, source in sources().items():
+        if Path(name).stem in (notebook.stem, notebook.stem.split("-")[0], source.parent.name):
+            return notebook
+    raise InputError(f"{name} is no lesson in course.toml, and no page in course/")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "names", nargs="*", metavar="LESSON", help="an id, a number or a notebook (default: all)"
+    )
+    names, building = parser.parse_args().names, COURSE
+    try:
+        for notebook in [chosen(name) for name in names] or sources():
+            building = sources()[notebook]
+            write_if_changed(notebook, built(building))
+        if not names:
+            building = COURSE / "pages"
+            for path, text in printed_pages().items():
+                write_if_changed(path, text)
+            for left_over in set(LESSONS.glob("*.ipynb")) - set(sources()):
+                print(f"{left_over.name} has no source in course/; delete it")
+    except (InputError, jinja2.TemplateError) as error:
+        sys.exit(f"{building.relative_to(COURSE.parent)}: {error}")
 
 
 if __name__ == "__main__":
-    named = [Path(name) for name in sys.argv[1:]]
-    for name, text in ({} if named else pages()).items():
-        (LESSONS / name).parent.mkdir(exist_ok=True)
-        (LESSONS / name).write_text(text, encoding="utf-8")
-    for path in named or sorted(LESSONS.glob("*.ipynb")):
-        print(path.name, flush=True)
-        refresh(path)
+    main()

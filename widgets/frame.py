@@ -48,6 +48,7 @@ def live_only(widget: widgets.Widget, description: str) -> Shown:
         widget,
         ({"text/html": f"<blockquote>{escape(text)}</blockquote>", "text/plain": text}, {}),
         kind="live",
+        description=description,
     )
 
 

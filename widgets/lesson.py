@@ -1,4 +1,4 @@
-"""What a notebook calls: `lesson = Lesson("00")`, then `lesson.guess(...)`, `lesson.explore(...)` and so on."""
+"""What a notebook calls: `lesson = Lesson("quota")`, then `lesson.guess(...)`, `lesson.explore(...)` and so on."""
 
 from typing import Any, TypeVar
 
@@ -7,7 +7,7 @@ import ipywidgets as widgets
 
 from contextlab.charts.theme import CONFIG
 from contextlab.course import html
-from contextlab.course.catalogue import plan
+from contextlab.course.catalogue import find_lesson
 from contextlab.course.figures import fill
 from contextlab.course.parts import Challenge, Exercise, Explorer
 from contextlab.course.questions import Question, questions
@@ -24,9 +24,10 @@ P = TypeVar("P")
 
 
 class Lesson:
-    def __init__(self, number: str) -> None:
-        self.number = number
-        self.plan = plan(number)
+    def __init__(self, name: str) -> None:
+        """`name` is the lesson's id, or its number."""
+        self.source = find_lesson(name)
+        self.number = self.source.number
         # Altair's own renderers need a CDN.
         alt.renderers.register("contextlab", _draw_offline)
         alt.renderers.enable("contextlab")
@@ -66,7 +67,7 @@ class Lesson:
         return Shown(live, saved, kind=kind, name=name)
 
     def _part(self, name: str, kind: type[P]) -> P:
-        parts = {key: part for key, part in self.plan.parts.items() if isinstance(part, kind)}
+        parts = self.source.parts_of(kind)
         return parts[one_of(kind.__name__.lower(), name, parts)]
 
 

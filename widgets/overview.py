@@ -3,7 +3,7 @@
 import ipywidgets as widgets
 
 from contextlab.course import html, progress
-from contextlab.course.catalogue import notebooks, plan
+from contextlab.course.catalogue import find_lesson, notebooks
 from contextlab.course.parts import Exercise
 from contextlab.course.questions import written_questions
 
@@ -20,11 +20,9 @@ def progress_rows() -> list[dict[str, str]]:
 
     return [
         {
-            "Lesson": f"{number} · {plan(number).title}",
+            "Lesson": find_lesson(number).label,
             "Guesses": tally(number, "guess", [guess.id for guess in written_questions(number).guess]),
-            "Exercises": tally(
-                number, "exercise", [k for k, p in plan(number).parts.items() if isinstance(p, Exercise)]
-            ),
+            "Exercises": tally(number, "exercise", list(find_lesson(number).parts_of(Exercise))),
             "Quiz": tally(number, "quiz", [question.id for question in written_questions(number).quiz]),
         }
         for number in notebooks()

@@ -13,12 +13,12 @@ from contextlab.charts.theme import specification
 from contextlab.course import html
 from contextlab.course.controls import buttons, text_box
 from contextlab.course.parts import Panel
-from contextlab.explorers.lesson12.team_views import BILLINGS, members_view, options_view, window_name
 from contextlab.inspection.text import window_lines
 from contextlab.simulation import InputError
 from contextlab.team.comparison import WINDOWS, Billing, Team
 from contextlab.team.policy import KEEP, REVIEW_AFTER, SETTINGS, Policy, policy_files, tried_out, write_policy
 from contextlab.team.sample import sample_team
+from contextlab.team.views import BILLINGS, members_view, options_view, window_name
 from contextlab.transcripts import History, read_paths, read_uploads
 
 from .controls import Controls

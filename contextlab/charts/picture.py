@@ -1,14 +1,17 @@
 """A view as one PNG, for readers who run nothing. Untrusted notebooks hide SVG and most HTML."""
 
+import hashlib
+import json
 import re
 import textwrap
 from collections.abc import Iterable
 from html import escape
+from pathlib import Path
 from typing import Any
 
 from .offline import VEGA_LITE
 
-_WIDTH, _MARGIN, _LINE = 780, 12, 18
+WIDTH, _MARGIN, _LINE = 780, 12, 18
 _SANS = 'font-family="Arial, Liberation Sans, sans-serif"'
 _STYLES = {
     "headline": (f'{_SANS} font-size="15" font-weight="bold"', 92),
@@ -19,8 +22,14 @@ _STYLES = {
 Line = tuple[str, str]  # a style and its text
 
 
-def picture(above: Iterable[Line], spec: dict[str, Any] | None, below: Iterable[Line]) -> tuple[bytes, int]:
-    """The PNG, at one and a half times its size, and the width at which to show it."""
+def picture_key(above: list[Line], spec: dict[str, Any] | None, below: list[Line]) -> str:
+    """It changes with all that the picture is made from, this file included."""
+    made_from = [above, spec, below, Path(__file__).read_text(encoding="utf-8")]
+    return hashlib.sha256(json.dumps(made_from, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def picture(above: Iterable[Line], spec: dict[str, Any] | None, below: Iterable[Line]) -> bytes:
+    """The PNG, at one and a half times the size at which it is shown."""
     import vl_convert
 
     parts: list[str] = []
@@ -28,15 +37,15 @@ def picture(above: Iterable[Line], spec: dict[str, Any] | None, below: Iterable[
     if spec:
         chart = vl_convert.vegalite_to_svg(spec, vl_version=VEGA_LITE, allowed_base_urls=[])
         width, height = (float(re.findall(rf' {side}="([\d.]+)"', chart)[0]) for side in ("width", "height"))
-        scale = min(1.0, (_WIDTH - 2 * _MARGIN) / width)
+        scale = min(1.0, (WIDTH - 2 * _MARGIN) / width)
         parts.append(f'<g transform="translate({_MARGIN} {top + 8}) scale({scale})">{chart}</g>')
         top += round(height * scale) + 8
     bottom = _write(parts, below, top) + _MARGIN
     svg = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{bottom}">'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{bottom}">'
         f'<rect width="100%" height="100%" fill="white"/>{"".join(parts)}</svg>'
     )
-    return vl_convert.svg_to_png(svg, scale=1.5), _WIDTH
+    return vl_convert.svg_to_png(svg, scale=1.5)
 
 
 def _write(parts: list[str], lines: Iterable[Line], top: int) -> int:

@@ -1,26 +1,112 @@
-"""Find the lessons: NN-name.ipynb, explorers.lessonNN and data/quizzes/NN.toml belong together."""
+"""The lessons. course/course.toml lists them, and each has a folder beside it, whose name is its id."""
 
-from functools import cache
+from collections.abc import Mapping
+from functools import cache, cached_property
 from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from contextlab.simulation.errors import one_of
+import msgspec
+
+from contextlab.simulation.errors import InputError, one_of
+from contextlab.simulation.facts import read_toml
 
 if TYPE_CHECKING:
-    from .parts import Plan
+    from .parts import LessonPart
 
+COURSE = Path(str(files("contextlab.content")))
 LESSONS = Path(str(files("contextlab.lessons")))
+P = TypeVar("P")
 
 
-def notebooks() -> dict[str, Path]:
-    """The numbered lessons, in order."""
-    return {path.name[:2]: path for path in sorted(LESSONS.glob("[0-9][0-9]-*.ipynb"))}
+class LessonSource(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict=True):
+    """A lesson's folder. The fields after `number` are the front matter of its lesson.md."""
+
+    id: str
+    number: str
+    title: str
+    question: str
+    core_minutes: int
+    deeper_minutes: int
+    topics: dict[str, list[str]] = {}  # for the syllabus: each topic, and the headings that teach it
+    on_site: str = ""  # what the lesson cannot do in a browser's Python
+
+    @property
+    def label(self) -> str:
+        return f"{self.number} · {self.title}"
+
+    @property
+    def folder(self) -> Path:
+        return COURSE / self.id
+
+    @property
+    def notebook(self) -> Path:
+        return LESSONS / f"{self.number}-{self.id.replace('_', '-')}.ipynb"
+
+    @property
+    def parts(self) -> Mapping[str, "LessonPart"]:
+        return dict(self._views().PARTS)
+
+    def parts_of(self, kind: type[P]) -> dict[str, P]:
+        return {name: part for name, part in self.parts.items() if isinstance(part, kind)}
+
+    @cached_property
+    def figures(self) -> Mapping[str, Any]:
+        """What its prose, its questions and its notes quote."""
+        return dict(self._views().figures())
+
+    def _views(self) -> ModuleType:
+        return import_module(f"contextlab.content.{self.id}.views")
+
+
+class Track(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    title: str
+    lessons: dict[str, str]  # number: id
+    about: str = ""
+
+    @property
+    def members(self) -> list[LessonSource]:
+        return [lesson for lesson in all_lessons().values() if lesson.number in self.lessons]
+
+
+class _Course(msgspec.Struct, forbid_unknown_fields=True):
+    tracks: dict[str, Track]
 
 
 @cache
-def plan(number: str) -> "Plan":
-    module = import_module(f"contextlab.explorers.lesson{one_of('lesson', number, notebooks())}")
-    found: Plan = module.PLAN
-    return found
+def tracks() -> dict[str, Track]:
+    return read_toml(COURSE / "course.toml", _Course).tracks
+
+
+@cache
+def all_lessons() -> dict[str, LessonSource]:
+    """By id, in the order of their numbers."""
+    listed = sorted(pair for track in tracks().values() for pair in track.lessons.items())
+    names = [name for pair in listed for name in pair]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"course.toml lists {twice[0]} twice")
+    return {name: _read_lesson(number, name) for number, name in listed}
+
+
+def _read_lesson(number: str, name: str) -> LessonSource:
+    try:
+        text = (COURSE / name / "lesson.md").read_text(encoding="utf-8-sig")
+        front_matter = msgspec.yaml.decode(text.partition("\n---\n")[0], type=dict[str, Any])
+        return msgspec.convert({**front_matter, "id": name, "number": number}, LessonSource)
+    except FileNotFoundError:
+        raise InputError(f"course.toml lists {name}, but {name}/lesson.md does not exist") from None
+    except msgspec.DecodeError as error:
+        raise InputError(f"the front matter of {name}/lesson.md: {error}") from None
+
+
+def find_lesson(name: str) -> LessonSource:
+    """By its id or its number."""
+    known = {**{lesson.number: lesson for lesson in all_lessons().values()}, **all_lessons()}
+    return known[one_of("lesson", name, known)]
+
+
+def notebooks() -> dict[str, Path]:
+    """Each lesson's number, and its built notebook."""
+    return {lesson.number: lesson.notebook for lesson in all_lessons().values()}

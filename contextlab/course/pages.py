@@ -1,10 +1,9 @@
-"""Printable pages. Each Jinja template in data/pages gives the file of the same name in lessons/.
+"""Printable pages. Each Jinja template in course/pages gives the file of the same name in lessons/.
 
 A template whose name starts with an underscore is a layout, and gives none.
 """
 
 from dataclasses import replace
-from importlib import import_module
 
 import jinja2
 from markdown_it import MarkdownIt
@@ -13,18 +12,16 @@ from markupsafe import Markup
 from contextlab.simulation import facts, load_scenario, models
 
 from . import html, workshop
-from .catalogue import notebooks
-from .figures import JINJA, fill
+from .catalogue import COURSE
+from .figures import JINJA, fill, names
 from .parts import Challenge, Exercise
 from .questions import questions
 
-TEMPLATES = facts.DATA / "pages"
+TEMPLATES = COURSE / "pages"
 _JINJA = JINJA.overlay(
     loader=jinja2.FileSystemLoader(TEMPLATES),
     autoescape=jinja2.select_autoescape(),
-    trim_blocks=True,
     lstrip_blocks=True,
-    keep_trailing_newline=True,
 )
 _MARKDOWN = MarkdownIt()
 
@@ -38,9 +35,9 @@ def _phrase(text: str, lesson: str | None = None) -> Markup:
     return Markup(_MARKDOWN.renderInline(fill(text, lesson)))
 
 
-def pages() -> dict[str, str]:
+def render(name: str) -> str:
     known = {
-        "lessons": notebooks(),
+        **names(),
         "questions": questions,
         "facts": facts.all_facts(),
         "models": models.all_models(),
@@ -51,8 +48,10 @@ def pages() -> dict[str, str]:
         "phrase": _phrase,
         "replace": replace,
         "scenario": lambda name: load_scenario(TEMPLATES / name),
-        # By name, as the catalogue finds a lesson: explorers import this package, and not the other way round.
-        "explorers": lambda name: import_module(f"contextlab.explorers.{name}"),
     }
-    names = _JINJA.list_templates(filter_func=lambda name: not name.split("/")[-1].startswith(("_", ".")))
-    return {name: _JINJA.get_template(name).render(known) for name in names}
+    return _JINJA.get_template(name).render(known)
+
+
+def pages() -> dict[str, str]:
+    listed = _JINJA.list_templates(filter_func=lambda name: not name.split("/")[-1].startswith(("_", ".")))
+    return {name: render(name) for name in listed}

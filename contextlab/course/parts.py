@@ -81,16 +81,4 @@ class Challenge:
     wrong: str
 
 
-Part = Explorer | Exercise | Challenge
-
-
-@dataclass(frozen=True)
-class Plan:
-    """A lesson's declaration. `figures` computes what its prose and its questions quote."""
-
-    title: str
-    question: str
-    core_minutes: int
-    deeper_minutes: int
-    parts: Mapping[str, Part]
-    figures: Callable[[], Mapping[str, Any]] = dict
+LessonPart = Explorer | Exercise | Challenge

@@ -1,14 +1,18 @@
-"""Guesses and quiz questions, from data/quizzes."""
+"""Guesses and quiz questions, from each lesson's questions.toml, and the test, from course/test.toml."""
 
 import random
 from functools import cache
+from pathlib import Path
 
 import msgspec
 
 from contextlab.simulation.errors import InputError
-from contextlab.simulation.facts import DATA, read_toml
+from contextlab.simulation.facts import read_toml
 
+from .catalogue import COURSE, find_lesson
 from .figures import evaluate, fill
+
+TEST = "test"  # in place of a lesson: the test before and after the course
 
 
 class Option(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -34,14 +38,18 @@ class Questions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     quiz: list[Question] = []
 
 
+def questions_file(name: str) -> Path:
+    return COURSE / "test.toml" if name == TEST else find_lesson(name).folder / "questions.toml"
+
+
 def written_questions(name: str) -> Questions:
     """With their figures still to be computed."""
-    return read_toml(DATA / "quizzes" / f"{name}.toml", Questions)
+    return read_toml(questions_file(name), Questions)
 
 
 @cache
 def questions(name: str) -> Questions:
-    """Those of a lesson, by its number, or of another file in data/quizzes."""
+    """Those of a lesson, or of the test."""
     written = written_questions(name)
     filled = Questions([_filled(q, name) for q in written.guess], [_filled(q, name) for q in written.quiz])
     for question in filled.quiz:  # so that the right answer's place gives nothing away
@@ -50,12 +58,10 @@ def questions(name: str) -> Questions:
 
 
 def _filled(question: Question, name: str) -> Question:
-    lesson = name if name.isdecimal() else None
+    lesson, file = None if name == TEST else name, questions_file(name).relative_to(COURSE)
     if sum(option.correct for option in question.option) != 1:
-        raise InputError(f"{name}.toml: {question.id} needs exactly one correct option")
+        raise InputError(f"{file}: {question.id} needs exactly one correct option")
     if not evaluate(question.holds, lesson):
-        raise InputError(
-            f"{name}.toml: the answer to {question.id} is stale; {question.holds} no longer holds"
-        )
+        raise InputError(f"{file}: the answer to {question.id} is stale; {question.holds} no longer holds")
     options = [Option(fill(o.text, lesson), fill(o.reply, lesson), o.correct) for o in question.option]
     return Question(question.id, fill(question.ask, lesson), options, fill(question.reveal, lesson))

@@ -5,11 +5,14 @@ import hashlib
 import json
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
-from contextlab.charts.picture import Line, picture
+from contextlab.charts.picture import WIDTH, Line, picture, picture_key
 
 from . import html
+from .catalogue import LESSONS
 from .notebooks import PART
 from .parts import Explorer, View
 
@@ -42,8 +45,22 @@ def saved_view(explorer: Explorer, view: View) -> Bundle:
 def saved_picture(above: list[Line], spec: dict[str, Any] | None, below: list[Line]) -> Bundle:
     if sys.platform == "emscripten":  # vl-convert does not run in a browser
         return {}, {}
-    png, width = picture(above, spec, below)
-    return {"image/png": base64.b64encode(png).decode()}, {"image/png": {"width": width}}
+    key = picture_key(above, spec, below)
+    png = _built_pictures().get(key) or base64.b64encode(picture(above, spec, below)).decode()
+    return {"image/png": png}, {"image/png": {"width": WIDTH, "key": key}}
+
+
+@cache
+def _built_pictures() -> dict[str, str]:
+    """Drawing takes seconds, and the built notebooks have nearly every picture already."""
+    found = {}
+    for path in LESSONS.glob("*.ipynb"):
+        with suppress(ValueError):  # a notebook with a merge conflict, which the build is about to replace
+            for cell in json.loads(path.read_bytes())["cells"]:
+                for output in cell.get("outputs", []):
+                    if key := output.get("metadata", {}).get("image/png", {}).get("key"):
+                        found[key] = output["data"]["image/png"]
+    return found
 
 
 def _aligned(table: Sequence[Mapping[str, str]]) -> str:

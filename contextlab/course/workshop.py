@@ -1,20 +1,17 @@
-"""The trainer's notes and timetables, from data/workshop. They name parts and controls as the learner sees them."""
+"""The trainer's notes and timetables. They name parts and controls as the learner sees them."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
 from contextlab.simulation.errors import one_of
-from contextlab.simulation.facts import DATA, read_toml
+from contextlab.simulation.facts import read_toml
 
-from .catalogue import plan
+from .catalogue import COURSE, find_lesson
 from .controls import defaults
-from .parts import Challenge, Exercise, Explorer
+from .parts import Exercise, Explorer
 from .questions import Option, Question, questions
-
-FOLDER = DATA / "workshop"
-P = TypeVar("P", Explorer, Exercise, Challenge)
 
 
 class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -91,28 +88,24 @@ class Played(NamedTuple):
 
 
 def timing() -> Timing:
-    return read_toml(FOLDER / "plans.toml", Timing)
+    return read_toml(COURSE / "timetables.toml", Timing)
 
 
 def note(lesson: str) -> Note:
-    return read_toml(FOLDER / "notes" / f"{lesson}.toml", Note)
-
-
-def parts(lesson: str, kind: type[P]) -> dict[str, P]:
-    return {name: part for name, part in plan(lesson).parts.items() if isinstance(part, kind)}
+    return read_toml(find_lesson(lesson).folder / "notes.toml", Note)
 
 
 def vote(lesson: str) -> tuple[Question, list[tuple[Option, str]]]:
     """The question, and each option with the hands to expect."""
     notes, guesses = note(lesson), {guess.id: guess for guess in questions(lesson).guess}
-    question = guesses[one_of(f"the vote in notes/{lesson}.toml", notes.vote, guesses)]
-    what = f"an option of the vote, which notes/{lesson}.toml lacks,"
+    question = guesses[one_of(f"the vote in {lesson}/notes.toml", notes.vote, guesses)]
+    what = f"an option of the vote, which {lesson}/notes.toml lacks,"
     return question, [(o, notes.expect[one_of(what, o.text, notes.expect)]) for o in question.option]
 
 
 def demonstration(lesson: str) -> Iterator[Played]:
     """Play the steps on the real explorer. A control stays where the step before has left it."""
-    notes, explorers, where = note(lesson), parts(lesson, Explorer), f"in notes/{lesson}.toml"
+    notes, explorers, where = note(lesson), find_lesson(lesson).parts_of(Explorer), f"in {lesson}/notes.toml"
     explorer = explorers[one_of(f"the explorer {where}", notes.explorer, explorers)]
     controls = {control.label: control for control in explorer.controls}
     setting = defaults(explorer.controls)

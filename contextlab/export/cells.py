@@ -1,7 +1,5 @@
 """A notebook's cells as HTML that needs no kernel."""
 
-import ast
-import re
 from collections.abc import Iterator
 from html import escape
 from pathlib import Path
@@ -11,10 +9,10 @@ import jinja2
 import nbformat
 
 from contextlab.course import html
-from contextlab.course.catalogue import plan
+from contextlab.course.catalogue import find_lesson
 from contextlab.course.controls import defaults
 from contextlab.course.figures import fill
-from contextlab.course.notebooks import PART
+from contextlab.course.notebooks import NOTEBOOK_ONLY, PART, own_code
 from contextlab.course.parts import Challenge, Exercise, Explorer
 from contextlab.course.questions import questions
 
@@ -28,16 +26,13 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.globals["html"] = html
-# What is true only of a notebook: how to start it, and where it keeps answers.
-_JUPYTER_ONLY = re.compile(
-    r"^>.*Run All.*(\n>.*)*|[A-Z][^.\n]*Run All[^.\n]*\.|[A-Z][^.\n]*`progress\.jsonl`.*", re.MULTILINE
-)
 
 
 def notebook_html(path: Path) -> str:
-    return "\n".join(
-        piece for cell in nbformat.read(path, as_version=4).cells for piece in _cell(cell, path.name[:2])
-    )
+    notebook = nbformat.read(path, as_version=4)
+    lesson = notebook.metadata.get("contextlab", {}).get("lesson", "")
+    cells = (cell for cell in notebook.cells if NOTEBOOK_ONLY not in cell.metadata.get("tags", []))
+    return "\n".join(piece for cell in cells for piece in _cell(cell, lesson))
 
 
 def _macro(name: str, *arguments: Any) -> str:
@@ -46,27 +41,12 @@ def _macro(name: str, *arguments: Any) -> str:
 
 def _cell(cell: Any, lesson: str) -> Iterator[str]:
     if cell.cell_type == "markdown":
-        yield html.markdown(_JUPYTER_ONLY.sub("", cell.source))
+        yield html.markdown(cell.source)
     elif cell.cell_type == "code":
-        shows_part = any(PART in output.get("data", {}) for output in cell.outputs[-1:])
-        draws_chart = shows_part and cell.outputs[-1].data[PART]["kind"] == "chart"
-        if code := _worth_reading(cell.source, shows_part and not draws_chart):
+        if code := own_code(cell):
             yield _macro("code", code)
         for output in cell.outputs:
             yield _output(output, lesson)
-
-
-def _worth_reading(source: str, ends_in_part: bool) -> str:
-    """The cell's code without the lines that only put a part on the page."""
-    statements = ast.parse(source).body
-    plumbing = [
-        statement
-        for statement in statements
-        if re.match(r"from contextlab\.widgets\b|lesson = ", ast.unparse(statement))
-        or (ends_in_part and statement is statements[-1])
-    ]
-    dropped = {line for s in plumbing for line in range(s.lineno, (s.end_lineno or s.lineno) + 1)}
-    return "\n".join(line for at, line in enumerate(source.split("\n"), 1) if at not in dropped).strip()
 
 
 def _output(output: Any, lesson: str) -> str:
@@ -83,7 +63,7 @@ def _output(output: Any, lesson: str) -> str:
         case "explorer" | "exercise" | "challenge", name:
             return _part(lesson, name)
         case "live", _:
-            return _macro("live", data["text/plain"].removesuffix(" Run this cell to use it."))
+            return _macro("live", identity["description"])
     if "image/png" in data:
         source = f"data:image/png;base64,{data['image/png']}"
         return f'<img class="saved" src="{source}" alt="{escape(data["text/plain"])}">'
@@ -92,7 +72,7 @@ def _output(output: Any, lesson: str) -> str:
 
 
 def _part(lesson: str, name: str) -> str:
-    match part := plan(lesson).parts[name]:
+    match part := find_lesson(lesson).parts[name]:
         case Explorer():
             opening = html.frame(part.view(**defaults(part.controls)))
             return _macro("explorer", name, part, opening, explorer_frames(part))

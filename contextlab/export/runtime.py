@@ -97,11 +97,11 @@ def _install_dependencies(packages: Path, python: str, platform: str) -> None:
 
 
 def _copy_contextlab(packages: Path) -> None:
-    # In a checkout the last three are folders of their own.
-    for module in ("contextlab", "contextlab.data", "contextlab.lessons", "contextlab.widgets"):
-        _copy_package(module, packages)
+    _copy_package("contextlab", packages)
+    for name in ("content", "data", "lessons", "widgets"):  # in a checkout these are folders of their own
+        _copy_package(f"contextlab.{name}", packages)
     for notebook in (packages / "contextlab" / "lessons").glob("*.ipynb"):
-        notebook.write_bytes(b"")  # the catalogue needs only their names
+        notebook.unlink()  # the site has them as files of its own
     (packages / "contextlab" / "charts" / BUNDLE_FOR_BROWSERS.name).write_text(
         vega_bundle(), encoding="utf-8"
     )

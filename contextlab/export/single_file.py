@@ -68,11 +68,11 @@ def page(path: Path, body: str, names: Collection[str]) -> Page:
         name, _, anchor = found[1].partition("#")
         name = unquote(name) or path.name
         if name not in names:
-            return found[2]
-        return f'<a href="#{Path(name).stem}{anchor and "/"}{anchor}">{found[2]}</a>'
+            return found[3]
+        return f'<a href="#{Path(name).stem}{anchor and "/"}{anchor}"{found[2] or ""}>{found[3]}</a>'
 
     title = _plain(re.findall(r"<h1.*?>(.*?)</h1>", body)[0])
-    body = re.sub(r'(?s)<a href="(?!https?:|#about")([^"]*)">(.*?)</a>', link, body)
+    body = re.sub(r'(?s)<a href="(?!https?:|#about")([^"]*)"( title="[^"]*")?>(.*?)</a>', link, body)
     return Page(path.stem, title, re.sub(r"<h([1-6])>(.*?)</h\1>", heading, body))
 
 

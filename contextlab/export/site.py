@@ -9,7 +9,7 @@ from pathlib import Path
 
 import nbformat
 
-from contextlab.course.catalogue import notebooks
+from contextlab.course.catalogue import all_lessons, notebooks
 from contextlab.course.folder import MANIFEST, copy_lessons
 from contextlab.simulation.errors import InputError
 from contextlab.simulation.facts import DATA
@@ -17,12 +17,6 @@ from contextlab.simulation.facts import DATA
 from .own_folder import own_files, replace_own_files
 from .runtime import PRELOADED, run_tool, write_runtime
 
-# What a lesson cannot do in a browser. It is said under the lesson's title.
-LIMITS = {
-    "10": "Python runs in your browser and cannot look for your sessions. Choose the files yourself; they stay there.",
-    "11": "the sample project works, but a browser cannot read a folder of yours. For that, install contextlab.",
-    "13": "the recordings work, but a browser cannot start your Claude Code. For that, install contextlab.",
-}
 _KERNEL = {"display_name": "Python (Pyodide)", "language": "python", "name": "python"}
 
 
@@ -50,10 +44,11 @@ def write_site(folder: Path) -> None:
 def write_lessons(folder: Path) -> None:
     copy_lessons(folder)
     (folder / MANIFEST).unlink()
+    limits = {lesson.notebook.name: lesson.on_site for lesson in all_lessons().values()}
     for path in folder.glob("*.ipynb"):
         notebook = nbformat.read(path, as_version=4)
         notebook.metadata.kernelspec = nbformat.from_dict(_KERNEL)
-        if limit := LIMITS.get(path.name[:2]):
+        if limit := limits.get(path.name):
             title, _, rest = notebook.cells[0].source.partition("\n")
             notebook.cells[0].source = f"{title}\n\n> **On this site:** {limit}\n{rest}"
         nbformat.write(notebook, path)

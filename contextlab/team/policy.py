@@ -60,9 +60,7 @@ def policy_files(policy: Policy, team: Team, today: datetime.date) -> dict[str, 
     if policy.review <= today:
         raise InputError(f"the review date is {policy.review}; choose a day after {today}")
     option = team.option(policy.window, policy.billing)
-    template = JINJA.overlay(trim_blocks=True, keep_trailing_newline=True).from_string(
-        (DATA / "policy" / RATIONALE).read_text(encoding="utf-8")
-    )
+    template = JINJA.from_string((DATA / "policy" / RATIONALE).read_text(encoding="utf-8"))
     against_default = team.change(policy.window, option.team.usual.case, value("default_window_tokens"))
     rationale = template.render(
         policy=policy,

@@ -6,12 +6,13 @@ import pytest
 from anthropic import types
 from anthropic.types.beta import BetaMessage
 from anthropic.types.beta.message_create_params import MessageCreateParamsNonStreaming
+from contextlab.content.your_own_agent import agent_runs, block_swaps
+from contextlab.content.your_own_agent.views import PARTS
 from pydantic import TypeAdapter, ValidationError
 
 from contextlab.agent import programs, refunds
 from contextlab.course.controls import combinations
 from contextlab.course.parts import Challenge, Explorer
-from contextlab.explorers.lesson09 import PLAN, agent_runs, block_swaps
 
 STRICT = {"strict": True, "extra": "forbid"}
 REQUEST = TypeAdapter(MessageCreateParamsNonStreaming)
@@ -54,7 +55,7 @@ def exchanges():
     block_swaps.swapped.cache_clear()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(programs, "run", recorded)
-        for part in PLAN.parts.values():
+        for part in PARTS.values():
             if not isinstance(part, Challenge):
                 for values in combinations(part.controls):
                     (part.view if isinstance(part, Explorer) else part.check)(**values)

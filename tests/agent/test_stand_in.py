@@ -123,8 +123,8 @@ def test_a_bad_request_is_refused_with_its_cause_and_costs_nothing(send, stand_i
 
 PROGRAM = """
 import json, os, sys
-import contextlab.explorers.lesson09 as lesson
-assert not {"anthropic", "httpx2"} & sys.modules.keys(), "a PLAN must load without the SDK"
+import contextlab.content.your_own_agent.views as lesson
+assert not {"anthropic", "httpx2"} & sys.modules.keys(), "a PARTS must load without the SDK"
 
 def no_network(event, arguments):
     assert event not in ("socket.connect", "socket.getaddrinfo"), event

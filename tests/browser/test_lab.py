@@ -6,7 +6,7 @@ from lab_driver import close_notebook, command, open_notebook, run_all
 from playwright.sync_api import expect
 
 from contextlab.course import progress
-from contextlab.course.catalogue import LESSONS, notebooks, plan
+from contextlab.course.catalogue import LESSONS, find_lesson, notebooks
 from contextlab.course.controls import combinations
 
 pytestmark = pytest.mark.browser
@@ -30,7 +30,7 @@ def moves(explorer):
 def explorers(page, path):
     """Each declared explorer, with its box on the page."""
     for name in re.findall(r'lesson\.explore\(\\"([^\\]+)', path.read_text()):
-        declared = plan(path.name[:2]).parts[name]
+        declared = find_lesson(path.name[:2]).parts[name]
         yield page.locator(".jp-CodeCell", has_text=f'lesson.explore("{name}")'), declared
 
 

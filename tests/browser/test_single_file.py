@@ -8,13 +8,14 @@ import os
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from lab_driver import offline_page
 from playwright.sync_api import expect
 
 from contextlab.course import html
-from contextlab.course.catalogue import notebooks, plan
+from contextlab.course.catalogue import find_lesson, notebooks
 from contextlab.course.controls import defaults
 from contextlab.course.parts import Exercise, Explorer
 from contextlab.course.questions import questions
@@ -51,9 +52,9 @@ def thinned_plan(number):
         name: replace(part, controls=[ends_only(c) for c in part.controls])
         if isinstance(part, Explorer)
         else part
-        for name, part in plan(number).parts.items()
+        for name, part in find_lesson(number).parts.items()
     }
-    return replace(plan(number), parts=parts)
+    return SimpleNamespace(parts=parts)
 
 
 @pytest.fixture(scope="module")
@@ -62,7 +63,7 @@ def file(chromium, tmp_path_factory):
         return Path(whole)
     path = tmp_path_factory.mktemp("export") / "the course.html"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cells, "plan", thinned_plan)
+        patch.setattr(cells, "find_lesson", thinned_plan)
         bodies = {source: single_file.body_html(source) for source in single_file.sources()}
     path.write_text(single_file.assembled(bodies), encoding="utf-8")
     return path
@@ -95,7 +96,7 @@ def go(page, place):
 
 
 def parts(number, kind):
-    return [(name, part) for name, part in plan(number).parts.items() if isinstance(part, kind)]
+    return [(name, part) for name, part in find_lesson(number).parts.items() if isinstance(part, kind)]
 
 
 def choose(form, control, value):
@@ -174,7 +175,7 @@ def test_questions_and_exercises_answer_the_choice(page, number):
 
 
 def test_a_new_place_needs_a_new_prediction(page):
-    explorer = plan("13").parts["rule"]
+    explorer = find_lesson("13").parts["rule"]
     _, place, survives = explorer.controls
     form = go(page, notebooks()["13"].stem).locator('[data-name="rule"]')
     choose(form, survives, "no")

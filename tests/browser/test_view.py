@@ -8,7 +8,7 @@ from contextlab.charts.common import stacked_bars
 from contextlab.charts.offline import vega_bundle, view_script
 from contextlab.charts.theme import specification
 from contextlab.course import html
-from contextlab.course.catalogue import notebooks, plan
+from contextlab.course.catalogue import find_lesson, notebooks
 from contextlab.course.controls import combinations, defaults
 from contextlab.course.parts import Explorer, View
 
@@ -50,7 +50,7 @@ def test_bars_follow_the_order_of_the_newest_rows(texts):
 
 def test_no_explorer_keeps_anything_of_an_earlier_frame(texts):
     for number in notebooks():
-        for name, part in plan(number).parts.items():
+        for name, part in find_lesson(number).parts.items():
             if isinstance(part, Explorer) and part.spec:
                 settings = list(combinations(part.controls))
                 opening = part.view(**defaults(part.controls))

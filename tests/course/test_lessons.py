@@ -7,18 +7,17 @@ import re
 import altair as alt
 import nbformat
 import pytest
+import refresh
 from contextlab.widgets.exercise import ExerciseWidget, challenge_result
 from contextlab.widgets.explorer import ExplorerWidget
 
 from contextlab.course import html
-from contextlab.course.catalogue import LESSONS, notebooks, plan
+from contextlab.course.catalogue import COURSE, LESSONS, all_lessons, find_lesson, notebooks
 from contextlab.course.controls import combinations, defaults
-from contextlab.course.figures import bare_figures, refreshed
-from contextlab.course.notebooks import PART
-from contextlab.course.pages import pages
+from contextlab.course.figures import bare_figures
+from contextlab.course.notebooks import PART, PLACES_WIDGET
 from contextlab.course.parts import Challenge, Exercise, Explorer
-from contextlab.course.questions import questions
-from contextlab.simulation.facts import DATA
+from contextlab.course.questions import TEST, questions, questions_file
 
 MOST_SETTINGS = 300  # the exported course holds a frame for each
 PAGES = pytest.mark.parametrize("path", sorted(LESSONS.glob("*.ipynb")), ids=lambda path: path.stem)
@@ -28,7 +27,7 @@ def each(kind):
     found = [
         pytest.param(number, part, id=f"{number}-{name}")
         for number in notebooks()
-        for name, part in plan(number).parts.items()
+        for name, part in find_lesson(number).parts.items()
         if isinstance(part, kind)
     ]
     return pytest.mark.parametrize(("number", "part"), found)
@@ -39,18 +38,36 @@ def cells(path, kind):
 
 
 @PAGES
-def test_figures_in_prose_are_current(path):
-    lesson = path.name[:2] if path in notebooks().values() else None
-    for cell in cells(path, "markdown"):
-        assert cell.source == refreshed(cell.source, lesson), "run tools/refresh.py"
-        assert bare_figures(cell.source) == []
+def test_notebook_is_built_from_its_source(path):
+    """nbval holds the outputs."""
+    fresh, saved = refresh.unexecuted(refresh.sources()[path]), nbformat.read(path, as_version=4)
+
+    def written(notebook):
+        return notebook.metadata, [
+            (cell.id, cell.source, set(cell.metadata.get("tags", [])) - {PLACES_WIDGET})
+            for cell in notebook.cells
+        ]
+
+    assert written(saved) == written(fresh), "run tools/refresh.py"
+    assert bare_figures(refresh.sources()[path].read_text(encoding="utf-8")) == []
+    assert not any("<span" in cell.source for cell in saved.cells)
 
 
-@pytest.mark.parametrize("path", sorted((DATA / "quizzes").glob("*.toml")), ids=lambda path: path.stem)
-def test_questions_compute_their_figures_and_explain_every_option(path):
+def test_every_notebook_has_a_source_and_every_lesson_is_listed():
+    assert set(LESSONS.glob("*.ipynb")) == set(refresh.sources())
+    assert {path.parent.name for path in COURSE.glob("*/lesson.md")} == set(all_lessons())
+
+
+def test_the_built_lessons_are_small():
+    assert sum(path.stat().st_size for path in LESSONS.rglob("*") if path.is_file()) < 5_000_000
+
+
+@pytest.mark.parametrize("name", [*all_lessons(), TEST])
+def test_questions_compute_their_figures_and_explain_every_option(name):
+    path = questions_file(name)
     written = [line for line in path.read_text().splitlines() if not line.startswith(("holds", "id", "#"))]
     assert bare_figures("\n".join(written)) == []
-    asked = [*questions(path.stem).guess, *questions(path.stem).quiz]
+    asked = [*questions(name).guess, *questions(name).quiz]
     assert len({question.id for question in asked}) == len(asked)
     for question in asked:
         assert len(question.option) >= 3
@@ -58,8 +75,8 @@ def test_questions_compute_their_figures_and_explain_every_option(path):
 
 
 def test_printable_pages_are_current():
-    for name, text in pages().items():
-        assert (LESSONS / name).read_text(encoding="utf-8") == text, "run tools/refresh.py"
+    for path, text in refresh.printed_pages().items():
+        assert path.read_text(encoding="utf-8") == text, "run tools/refresh.py"
 
 
 @PAGES
@@ -67,6 +84,8 @@ def test_notebook_is_saved_for_a_reader_who_runs_nothing(path):
     assert "vnd.jupyter.widget" not in path.read_text()
     for cell in cells(path, "code"):
         assert cell.execution_count
+        if cell.source.startswith(("lesson.", "answer")):
+            assert (PLACES_WIDGET in cell.metadata.get("tags", [])) == cell.source.startswith("lesson.")
         for output in cell.outputs:
             assert output.output_type != "error"
             if output.get("data", {}).get(PART, {}).get("kind") == "explorer":
@@ -90,7 +109,7 @@ def test_lesson_has_the_usual_frame(number):
     assert "Try it in Claude Code" in core
     assert "lesson.quiz()" in deeper
     assert "What the simulation leaves out" in deeper
-    parts = plan(number).parts
+    parts = find_lesson(number).parts
     assert sum(isinstance(part, Explorer) and bool(part.controls) for part in parts.values()) >= 2
     assert len(questions(number).quiz) >= 3
     declared = {*parts, *(guess.id for guess in questions(number).guess)}

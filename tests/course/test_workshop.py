@@ -10,7 +10,7 @@ import nbformat
 import pytest
 
 from contextlab.course import workshop
-from contextlab.course.catalogue import LESSONS, notebooks, plan
+from contextlab.course.catalogue import COURSE, LESSONS, all_lessons, find_lesson, notebooks
 from contextlab.course.figures import bare_figures
 from contextlab.course.folder import copy_lessons
 from contextlab.course.pages import TEMPLATES
@@ -21,13 +21,13 @@ from contextlab.simulation.facts import DATA
 ROOT = Path(__file__).parents[2]
 KIT = LESSONS / "workshop"
 TIMING = workshop.timing()
-EACH_LESSON = pytest.mark.parametrize("lesson", notebooks())
+EACH_LESSON = pytest.mark.parametrize("lesson", all_lessons())
 EACH_PLAN = pytest.mark.parametrize("table", TIMING.timetable, ids=lambda table: table.title)
 QUEUE_RULE = "Never restart the production queue."
 
 
 def core_and_deeper(lesson):
-    cells = nbformat.read(notebooks()[lesson], as_version=4).cells
+    cells = nbformat.read(find_lesson(lesson).notebook, as_version=4).cells
     return "\n".join(cell.source for cell in cells).split("\n## Go deeper")
 
 
@@ -52,22 +52,21 @@ def test_each_step_of_a_demonstration_shows_what_the_trainer_says(lesson):
 
 
 def test_the_short_break_in_the_first_demonstration_changes_nothing():
-    evening, short_break, _ = workshop.demonstration("00")
+    evening, short_break, _ = workshop.demonstration("start_here")
     assert evening.headline == short_break.headline
 
 
-def test_a_renamed_control_is_reported_with_its_file(tmp_path, monkeypatch):
-    (tmp_path / "notes").mkdir()
-    text = (workshop.FOLDER / "notes" / "00.toml").read_text(encoding="utf-8")
-    (tmp_path / "notes" / "00.toml").write_text(text.replace("When you ask", "Time"), encoding="utf-8")
-    monkeypatch.setattr(workshop, "FOLDER", tmp_path)
-    with pytest.raises(InputError, match=r"notes/00\.toml.*Time"):
-        list(workshop.demonstration("00"))
+def test_a_renamed_control_is_reported_with_its_file(monkeypatch):
+    note = workshop.note("start_here")
+    note.step[0].set["Time"] = "soon"
+    monkeypatch.setattr(workshop, "note", lambda lesson: note)
+    with pytest.raises(InputError, match=r"start_here/notes\.toml.*Time"):
+        list(workshop.demonstration("start_here"))
 
 
 @EACH_LESSON
 def test_the_settings_in_the_answer_key_pass(lesson):
-    for exercise in workshop.parts(lesson, Exercise).values():
+    for exercise in find_lesson(lesson).parts_of(Exercise).values():
         labels = workshop.right_settings(exercise)
         setting = {
             control.name: control.options[labels[control.label]]
@@ -83,7 +82,7 @@ def test_a_plan_adds_up_and_leaves_time_to_work_and_to_rest(table):
     assert sum(slot.minutes for slot in table.slot) == table.minutes
     since_break = 0
     for slot in table.slot:
-        assert set(slot.lessons) <= set(notebooks())
+        assert set(slot.lessons) <= set(all_lessons())
         since_break = 0 if slot.kind == "break" else since_break + slot.minutes
         assert since_break <= 90
         if slot.kind == "taught":
@@ -91,7 +90,7 @@ def test_a_plan_adds_up_and_leaves_time_to_work_and_to_rest(table):
         if slot.kind == "shown":
             assert slot.minutes > TIMING.vote_minutes + TIMING.demonstration_minutes
         if slot.kind == "alone":
-            assert all(plan(lesson).core_minutes <= slot.minutes for lesson in slot.lessons)
+            assert all(find_lesson(lesson).core_minutes <= slot.minutes for lesson in slot.lessons)
 
 
 @EACH_PLAN
@@ -104,11 +103,15 @@ def test_a_cut_saves_only_time_that_is_planned(table):
 
 
 def test_the_full_day_has_every_lesson():
-    assert {lesson for slot in TIMING.timetable[-1].slot for lesson in slot.lessons} == set(notebooks())
+    assert {lesson for slot in TIMING.timetable[-1].slot for lesson in slot.lessons} == set(all_lessons())
 
 
 def test_no_figure_is_typed():
-    written = [*workshop.FOLDER.rglob("*.toml"), *(TEMPLATES / "workshop").glob("[a-zR]*.[mh]*")]
+    written = [
+        COURSE / "timetables.toml",
+        *COURSE.glob("*/notes.toml"),
+        *(TEMPLATES / "workshop").glob("[a-zR]*.[mh]*"),
+    ]
     for path in written:
         # Labels are held against the lessons above.
         text = re.sub(r'(?m)^(set|shows|expect) = .*|style="[^"]*"', "", path.read_text(encoding="utf-8"))
@@ -143,7 +146,7 @@ def test_the_it_note_knows_every_module_that_can_open_a_connection():
     network = re.compile(
         r"^\s*(?:import|from) (?:socket|http|urllib\.request|requests|aiohttp|tornado)", re.M
     )
-    sources = [*ROOT.glob("contextlab/**/*.py"), *ROOT.glob("widgets/*.py")]
+    sources = [*ROOT.glob("contextlab/**/*.py"), *ROOT.glob("widgets/*.py"), *COURSE.rglob("*.py")]
     found = {f"{path.parent.name}/{path.name}" for path in sources if network.search(path.read_text("utf-8"))}
     assert found == {"agent/client.py", "commands/doctor.py", "probe/api.py"}, "update it-note.md"
     settings = json.loads((DATA / "jupyter" / "jupyter_server_config.json").read_text())

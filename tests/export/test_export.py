@@ -48,7 +48,10 @@ def test_links_stay_inside_the_file(target, becomes):
 
 
 def test_what_needs_a_kernel_says_so_and_output_stays_text():
-    live = {PART: {"kind": "live"}, "text/plain": "Your sessions. Run this cell to use it."}
+    live = {
+        PART: {"kind": "live", "description": "Your sessions."},
+        "text/plain": "Your sessions. Run this cell to use it.",
+    }
     written = [
         new_code_cell(
             "from contextlab.widgets import mine\n\nmine()", outputs=[new_output("display_data", live)]
@@ -123,4 +126,4 @@ def test_a_lesson_says_under_its_title_what_the_site_cannot_do():
     for number, path in notebooks().items():
         title, opening = nbformat.read(Path("files", path.name), 4).cells[0].source.split("\n\n")[:2]
         assert title.startswith(f"# {number}")
-        assert opening.startswith("> **On this site:**") == (number in site.LIMITS)
+        assert opening.startswith("> **On this site:**") == (number in ("10", "11", "13"))

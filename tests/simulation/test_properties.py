@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from contextlab.explorers.story import shop
 from contextlab.simulation import Session
+from contextlab.story import shop
 
 TOKENS = st.integers(0, 20_000) | st.integers(0, 400_000)
 MODELS = st.sampled_from(["opus", "haiku", "claude-sonnet-4-6"])

@@ -1,9 +1,9 @@
 import pytest
 
-from contextlab.explorers.lesson12.team_views import members_view, options_view
 from contextlab.simulation import InputError
 from contextlab.team.comparison import WINDOWS, Billing, Effect, Team
 from contextlab.team.sample import WORK, sample_files, sample_team
+from contextlab.team.views import members_view, options_view
 from contextlab.team.wording import evidence, ranking_sentence
 from contextlab.transcripts import History, read_paths, read_uploads
 from contextlab.transcripts.sample import sample_session

@@ -1,0 +1,1 @@
+"""The source of the lessons, one folder each. It is imported as contextlab.content."""

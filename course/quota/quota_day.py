@@ -1,0 +1,163 @@
+"""An invented working day in the shop, with habits that can be switched on; a week of them, and a night."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal, NamedTuple
+
+from contextlab.simulation import Assumptions, Ledger, Quota, Session
+from contextlab.simulation.facts import value
+from contextlab.story import shop
+
+START_HOUR, WORKDAYS = 9, 5
+MEETING_MINUTES, THINKING_MINUTES = 75, 6
+USUAL_PROMPT_TOKENS, TERSE_PROMPT_TOKENS = 120, 20
+LOG_FILES, LOG_TOKENS = 6, 10_000
+REFACTOR_PLAN = "The refactor moves prices out of the cart, in four steps."
+EAGER_PROMPTS = 3
+NIGHT_HOURS, CHECK_REPLY_TOKENS = 15, 100
+
+
+class Task(NamedTuple):
+    name: str
+    prompts: int
+    searches_logs: bool = False
+    meeting_after: int | None = None  # prompts
+
+
+TASKS = (
+    Task("The login bug", 4, searches_logs=True),
+    Task("The cart refactor", 8, meeting_after=3),
+    Task("Product search", 7, searches_logs=True),
+    Task("A slow query", 7, searches_logs=True),
+    Task("Invoice emails", 8),
+    Task("The release notes", 8),
+)
+
+
+@dataclass(frozen=True)
+class Habits:
+    """The defaults are the day of someone who has never thought about context."""
+
+    prompt_tokens: int = USUAL_PROMPT_TOKENS
+    between_tasks: Literal["go on", "compact", "clear"] = "go on"
+    at_meeting: Literal["nothing", "compact before", "compact after", "clear"] = "nothing"
+    delegates: bool = False
+    compacts_eagerly: bool = False
+    model: str | None = None
+    window: int | None = None
+
+
+def _start_afresh(session: Session) -> None:
+    session.clear()
+    # /clear is not credited with a free start: it reads as much again as a compaction does.
+    session.run("Get oriented", session.assume.reread_tokens)
+
+
+def _search_logs(session: Session, habits: Habits) -> None:
+    if habits.delegates:
+        with session.subagent("Search the logs") as agent:
+            agent.work(LOG_FILES, LOG_TOKENS)
+    else:
+        session.work(LOG_FILES, LOG_TOKENS)
+
+
+def _meet(session: Session, habits: Habits, minutes: int) -> None:
+    if habits.at_meeting == "compact before":
+        session.compact(focus="the refactor")
+    session.wait(minutes)
+    if habits.at_meeting == "compact after":
+        session.compact(focus="the refactor")
+    if habits.at_meeting == "clear":
+        _start_afresh(session)
+
+
+def _do_task(session: Session, task: Task, habits: Habits, meeting_minutes: int) -> None:
+    for prompt in range(1, task.prompts + 1):
+        states_plan = prompt == 1 and task.meeting_after is not None
+        session.ask(REFACTOR_PLAN if states_plan else task.name, habits.prompt_tokens)
+        if prompt == 1 and task.searches_logs:
+            _search_logs(session, habits)
+        session.work(value("requests_per_prompt") - 1)
+        if habits.compacts_eagerly and prompt % EAGER_PROMPTS == 0:
+            session.compact(focus=task.name)
+        session.wait(THINKING_MINUTES)
+        if prompt == task.meeting_after:
+            _meet(session, habits, meeting_minutes)
+
+
+def _do_all_tasks(session: Session, habits: Habits, meeting_minutes: int) -> list[float]:
+    """Returns the second at which each task was done."""
+    finished: list[float] = []
+    for task in TASKS:
+        if finished and habits.between_tasks == "clear":
+            _start_afresh(session)
+        if finished and habits.between_tasks == "compact":
+            session.compact()
+        _do_task(session, task, habits, meeting_minutes)
+        finished.append(session.seconds)
+    return finished
+
+
+def _new_session(habits: Habits, quota: Quota | None) -> Session:
+    return Session(habits.model, shop(), window=habits.window, quota=quota)
+
+
+@cache
+def day(habits: Habits, quota: Quota | None = None, meeting_minutes: int = MEETING_MINUTES) -> Session:
+    """The session in the evening. A limit delays all the work that follows it."""
+    session = _new_session(habits, quota)
+    _do_all_tasks(session, habits, meeting_minutes)
+    return session
+
+
+@cache
+def quota_until(limit_hour: float, read_weight: float) -> Quota:
+    """No allowance is published, so we take the one that the usual day uses up at this time of day."""
+    before = (row for row in day(Habits()).ledger if row.seconds <= (limit_hour - START_HOUR) * 3600)
+    return Quota("pro", read_weight, Quota(read_weight=read_weight).units(before))
+
+
+@cache
+def keeps_refactor_plan(habits: Habits) -> bool:
+    """Does Claude still know the plan when the refactor ends?"""
+    session = _new_session(habits, None)
+    _do_task(session, TASKS[1], habits, MEETING_MINUTES)
+    return session.sees(REFACTOR_PLAN)
+
+
+class Week(NamedTuple):
+    session: Session
+    finished_at_seconds: list[float]  # of each task
+
+
+def week(habits: Habits, quota: Quota | None) -> Week:
+    """The same day, Monday to Friday. Each morning opens a new conversation."""
+    session = _new_session(habits, quota)
+    finished: list[float] = []
+    for weekday in range(WORKDAYS):
+        session.wait(max(weekday * 24 * 60 - session.seconds / 60, 0))
+        if weekday:
+            session.clear()
+        finished += _do_all_tasks(session, habits, MEETING_MINUTES)
+    return Week(session, finished)
+
+
+def holding(context_tokens: int) -> Session:
+    """A warm session with at least this much context, whose replies from now on are short."""
+    session = Session(project=shop(), assume=Assumptions(reply_tokens=CHECK_REPLY_TOKENS))
+    session.ask("Watch the build.")
+    session.run("The day's work", max(context_tokens - session.context.tokens, 0))
+    return session
+
+
+@cache
+def night(context_tokens: int, check_minutes: int | None) -> Ledger:
+    """The requests of a scheduled check, if there is one, and of the next morning's first message."""
+    session = holding(context_tokens)
+    requests_before, morning_seconds = len(session.ledger), session.seconds + NIGHT_HOURS * 3600
+    while check_minutes and session.seconds + check_minutes * 60 < morning_seconds:
+        session.wait(check_minutes)
+        session.background("Is the build green?")
+    session.wait(max(morning_seconds - session.seconds, 0) / 60)
+    session.ask("Good morning. Where were we?")
+    return session.ledger[requests_before:]

@@ -1,0 +1,212 @@
+"""Quota: run a day into the limit, avoid it, and see which advice holds whatever the formula is."""
+
+from typing import Any
+
+from contextlab.charts.quota import day_chart, share_bars, week_chart
+from contextlab.course.controls import buttons, slider
+from contextlab.course.formats import duration, percent, short
+from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict
+from contextlab.simulation import Quota, Session
+from contextlab.simulation.facts import value
+from contextlab.story import WEIGHTS
+
+from . import quota_day, quota_views
+from .quota_day import MEETING_MINUTES, TASKS, Habits, day, quota_until
+from .quota_views import HABITS, LEAN, LIMIT_HOUR, USUAL, change, clock
+
+WEIGHT = buttons("read_weight", "Read weight (assumed)", WEIGHTS, value("read_weight"))
+EXERCISE_LIMIT_HOUR = 13.0
+
+
+def locked_minutes(habits: Habits, read_weight: float) -> float:
+    return day(habits, quota_until(EXERCISE_LIMIT_HOUR, read_weight)).locked_out_seconds / 60
+
+
+def check_day(**choices: Any) -> Verdict:
+    habits = Habits(**choices)
+    lines = [f"{'A cache read counts':<22}{'locked out':>12}{'old habits':>12}{'quota used':>12}"]
+    for name, weight in WEIGHTS.items():
+        now, usually = (duration(locked_minutes(these, weight)) for these in (habits, USUAL))
+        lines.append(f"{name:<22}{now:>12}{usually:>12}{change(habits, weight):>+z12.0%}")
+    shown = [Panel("Your day, under each assumption", "\n".join(lines))]
+    if not quota_day.keeps_refactor_plan(habits):
+        return Verdict(
+            False, "After /clear in the middle of the refactor, Claude no longer knows its plan.", shown
+        )
+    worst = max(locked_minutes(habits, weight) for weight in WEIGHTS.values() if weight)
+    if worst:
+        peak = short(day(habits).ledger.peak_tokens)
+        return Verdict(
+            False,
+            f"Where reads count, you still wait up to {duration(worst)}; the target is no lock-out. "
+            f"Your context peaks at {peak} tokens.",
+            shown,
+        )
+    if change(habits, 0) >= 0:
+        return Verdict(False, "No lock-out where reads count. But if they are free, you save nothing.", shown)
+    return Verdict(True, "No lock-out where reads count, and less quota used even if they are free.", shown)
+
+
+BREAKS = [(tokens, minutes) for tokens in (25_000, 180_000) for minutes in (20, 90)]
+TOLERANCE = 0.02
+
+
+def _units_around_break(before_break: Any, context_tokens: int, minutes: int) -> tuple[float, Session]:
+    session = quota_day.holding(context_tokens)
+    requests_before = len(session.ledger)
+    before_break(session, minutes)
+    session.wait(minutes)
+    session.work(20)
+    return Quota(read_weight=0).units(session.ledger[requests_before:]), session
+
+
+def check_before_break(before_break: Any) -> Verdict:
+    if not callable(before_break):
+        return Verdict(False, "Set answer to a function of the session and the minutes.")
+    choices = (lambda session, minutes: None, lambda session, minutes: session.compact())
+    for tokens, minutes in BREAKS:
+        case = f"With {short(tokens)} tokens and a break of {duration(minutes)}"
+        units, session = _units_around_break(before_break, tokens, minutes)
+        if session.conversations:
+            return Verdict(False, f"{case}, you left the conversation. The task still needs it.")
+        best = min(_units_around_break(choice, tokens, minutes)[0] for choice in choices)
+        if units > best * (1 + TOLERANCE):
+            return Verdict(False, f"{case}, you use {percent(units / best - 1)} more than the better choice.")
+    return Verdict(
+        True, f"You made the better choice in all {len(BREAKS)} cases, even with free cache reads."
+    )
+
+
+_BEFORE_BREAK = """def answer(session, minutes):
+    if {}:
+        session.compact(focus="the current task")"""
+
+
+def figures() -> dict[str, Any]:
+    first, ratio, share = quota_views.after_reset(value("read_weight"))
+    ratios = [quota_views.after_reset(weight)[1] for weight in WEIGHTS.values()]
+    usual = day(USUAL).ledger
+    return {
+        "tasks": len(TASKS),
+        "prompts": sum(task.prompts for task in TASKS),
+        "usual": usual,
+        "meeting": MEETING_MINUTES,
+        "limit_time": clock(LIMIT_HOUR),
+        "reset_time": clock(quota_day.START_HOUR + value("quota_window_hours")),
+        "exercise_time": clock(EXERCISE_LIMIT_HOUR),
+        "first": first,
+        "reset_ratio": ratio,
+        "reset_share": share,
+        "least_ratio": min(ratios),
+        "most_ratio": max(ratios),
+        "saving": lambda name, weight, minutes=MEETING_MINUTES: -change(HABITS[name], weight, minutes),
+        "night": quota_views.night_shares,
+    }
+
+
+_DAYS = {"As usual": USUAL, **{name: HABITS[name] for name in list(HABITS)[1:5]}}
+_WEEKS = {"As usual": USUAL, "/clear between tasks": HABITS["/clear between tasks"], "The three habits": LEAN}
+
+PARTS: dict[str, LessonPart] = {
+    "day": Explorer(
+        [
+            buttons("habits", "Your habits", _DAYS),
+            WEIGHT,
+            slider(
+                "limit_hour",
+                "The allowance (assumed)",
+                [12.25, 12.5, LIMIT_HOUR, EXERCISE_LIMIT_HOUR, 13.25, 13.5],
+                LIMIT_HOUR,
+                lambda hour: f"usually gone by about {clock(hour)}",
+            ),
+        ],
+        quota_views.day_view,
+        day_chart,
+    ),
+    "habits": Explorer(
+        [
+            slider(
+                "read_weight",
+                WEIGHT.label,
+                [tenths / 10 for tenths in range(11)],
+                value("read_weight"),
+                quota_views.weight_name,
+            ),
+            buttons("meeting_minutes", "The meeting", {"Takes place": MEETING_MINUTES, "Is cancelled": 0}),
+        ],
+        quota_views.habits_view,
+        lambda: share_bars("Quota used, against the usual day (left is less)", (-0.55, 0.25)),
+    ),
+    "week": Explorer(
+        [
+            buttons("habits", "Your habits", _WEEKS),
+            slider(
+                "week_in_windows",
+                "The week holds (assumed)",
+                [4, 5, 6, 7, 8, 10],
+                value("week_in_windows"),
+                lambda count: f"{count} five-hour allowances",
+            ),
+            buttons("plan", "Your plan's limits", {"Five-hour and weekly": "pro", "Weekly only": "ultra"}),
+        ],
+        quota_views.week_view,
+        lambda: week_chart(quota_views.WEEKDAYS),
+    ),
+    "night": Explorer(
+        [
+            slider(
+                "context_tokens",
+                "The check runs in",
+                [0, 50_000, 100_000, 150_000, 350_000],
+                show=lambda tokens: f"{short(tokens)} of context" if tokens else "a fresh conversation",
+            ),
+            WEIGHT,
+        ],
+        quota_views.night_view,
+        lambda: share_bars("Quota used overnight, as a share of the working day's", (0, 0.7)),
+    ),
+    "tomorrow": Exercise(
+        task="Plan tomorrow. The work is the same. Take a slightly larger allowance, one that your old habits "
+        "use up by about "
+        "{{ exercise_time }}. "
+        "Get through with **no lock-out** if cache reads count at half or all of the API's rate, and still "
+        "**use less** if they are free. Claude must not forget the refactor's plan.",
+        controls=[
+            buttons(
+                "prompt_tokens",
+                "Your prompts",
+                {"As usual": quota_day.USUAL_PROMPT_TOKENS, "Terse": quota_day.TERSE_PROMPT_TOKENS},
+            ),
+            buttons(
+                "between_tasks",
+                "Between unrelated tasks",
+                {"Go on": "go on", "/compact": "compact", "/clear": "clear"},
+            ),
+            buttons(
+                "at_meeting",
+                "The meeting, mid-refactor",
+                {
+                    "Just leave": "nothing",
+                    "/clear": "clear",
+                    "/compact with a focus, before": "compact before",
+                    "The same, after": "compact after",
+                },
+            ),
+            buttons("delegates", "The logs are read by", {"Claude itself": False, "A subagent": True}),
+        ],
+        check=check_day,
+        hint="No single habit is enough. What does each request carry that it does not need?",
+        solution="**`/clear`** between tasks, a **subagent** for the logs, and **`/compact` with a focus before "
+        "the meeting**, while the cache is warm. A few other mixes get through too. Terse prompts change next "
+        "to nothing, and `/clear` in the middle of the refactor loses its plan.",
+        right={"between_tasks": "clear", "at_meeting": "compact before", "delegates": True},
+        wrong={"between_tasks": "clear", "at_meeting": "clear", "delegates": True},
+    ),
+    "before-break": Challenge(
+        check_before_break,
+        hint="With free reads, a compaction pays only by sparing you a large cache write. "
+        "Look at `minutes` and at `session.context.tokens`.",
+        solution=_BEFORE_BREAK.format("minutes > session.cache.minutes and session.context.tokens > 80_000"),
+        wrong=_BEFORE_BREAK.format("session.context.tokens > 80_000"),
+    ),
+}

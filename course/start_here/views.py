@@ -1,0 +1,217 @@
+"""Start here: one question, asked at different moments of a real session."""
+
+from dataclasses import replace
+from functools import cache
+from itertools import accumulate
+from typing import Any
+
+import altair as alt
+
+from contextlab.charts.common import TOKEN_AXIS, context_area, context_rows, cost_bars, cost_rows
+from contextlab.charts.theme import COLOURS, WIDTH, source
+from contextlab.course.controls import buttons, slider
+from contextlab.course.formats import duration, percent, short, times, usd
+from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Verdict, View
+from contextlab.simulation import Kind, Ledger, Quota, Replay, Request, Session, Step
+from contextlab.simulation.facts import value
+from contextlab.simulation.models import model
+from contextlab.simulation.real import real_session
+from contextlab.story import WEIGHTS
+
+DAY = real_session("long-day")
+STEPS = DAY.recording.steps
+LAST = len(STEPS)
+MOMENTS = [1, *range(30, LAST - 15, 30), LAST]
+QUESTION_TOKENS, ANSWER_TOKENS, MEETING_MINUTES = 20, 100, 90
+
+
+@cache
+def whole_day() -> Ledger:
+    return Replay(DAY.recording).ledger
+
+
+def ask(
+    after: int,
+    pause_minutes: int = 1,
+    question_tokens: int = QUESTION_TOKENS,
+    answer_tokens: int = ANSWER_TOKENS,
+) -> Request:
+    """The request of one more question, put after the session's first `after` requests."""
+    last = STEPS[after - 1]
+    context_tokens = last.context_tokens + question_tokens
+    question = Step(
+        last.seconds + pause_minutes * 60, last.model, context_tokens, answer_tokens, new_prompt=True
+    )
+    return Replay(replace(DAY.recording, steps=[*STEPS[:after], question])).ledger[-1]
+
+
+def moment(after: int) -> str:
+    return "at the start" if after == 1 else f"after {duration(STEPS[after - 1].seconds / 60)}"
+
+
+def question_view(after: int, pause_minutes: int) -> View:
+    first, now = ask(1), ask(after, pause_minutes)
+    carried = f"carries {short(now.context_tokens)} tokens and costs {usd(now.cost_usd)}"
+    comparison = "" if now == first else f": {times(now.cost_usd / first.cost_usd)} its cost at the start"
+    cause = " The cache has expired, so the history is written to it anew." if now.miss else ""
+    return View(
+        f"Asked {moment(after)}, the question {carried}{comparison}.{cause}",
+        {
+            "context": context_rows(whole_day()),
+            "now": [{"hours": STEPS[after - 1].seconds / 3600, "tokens": now.context_tokens}],
+            "costs": cost_rows({"At the start": [first], "When you ask": [now]}),
+        },
+        note=f"{DAY.credit}, {now.model}. The question is ours, and the simulation prices it.",
+    )
+
+
+def question_chart() -> alt.VConcatChart:
+    now = source("now").encode(x="hours:Q")
+    pin = now.mark_rule(strokeDash=[4, 3]) + now.mark_point(
+        filled=True, size=90, color="currentColor"
+    ).encode(y="tokens:Q")
+    day = (context_area() + pin).properties(width=WIDTH - 40, height=150)
+    return alt.vconcat(day, cost_bars().properties(width=WIDTH - 40))
+
+
+METERS = {"Context": "Context (tokens)", "Tokens processed": "Processed (tokens)", "Quota": "Quota (units)"}
+
+
+def meters_view(after: int, read_weight: float) -> View:
+    ledger, quota = whole_day()[:after], Quota(read_weight=read_weight)
+    processed = accumulate(row.context_tokens + row.output_tokens for row in ledger)
+    units = list(accumulate(quota.units([row]) for row in ledger))
+    rows = [
+        {"request": n, "Context": row.context_tokens, "Tokens processed": tokens, "Quota": used}
+        for n, (row, tokens, used) in enumerate(zip(ledger, processed, units, strict=True), 1)
+    ]
+    return View(
+        f"After {after} requests the context holds {short(ledger[-1].context_tokens)} tokens, "
+        f"{short(ledger.processed_tokens)} have been processed, and {short(units[-1])} units of quota are used.",
+        {"rows": rows},
+        note=f"{DAY.credit}. Quota units are an assumption: no formula is published.",
+    )
+
+
+def meters_chart() -> alt.HConcatChart:
+    day = whole_day()
+    most = (day.peak_tokens, day.processed_tokens, round(Quota(read_weight=1).units(day)))
+    return alt.hconcat(
+        *(
+            source()
+            .mark_area(color=COLOURS[meter], opacity=0.8)
+            .encode(
+                alt.X("request:Q", title="Requests", scale=alt.Scale(domain=[0, LAST], nice=False)),
+                alt.Y(f"{meter}:Q", title=title, axis=TOKEN_AXIS, scale=alt.Scale(domain=[0, top])),
+            )
+            .properties(width=165, height=170, title=meter)
+            for (meter, title), top in zip(METERS.items(), most, strict=True)
+        )
+    )
+
+
+def budget_usd() -> float:
+    return round(2 * ask(LAST).cost_usd, 1)
+
+
+def check_meeting(question_tokens: int, answer_tokens: int, pause_minutes: int, fresh: bool) -> Verdict:
+    if fresh:
+        return Verdict(False, "A fresh conversation is cheap, but it has never heard of the day's decisions.")
+    request = ask(LAST, pause_minutes, question_tokens, answer_tokens)
+    result = f"It costs {usd(request.cost_usd)}; the budget is {usd(budget_usd())}."
+    if request.cost_usd <= budget_usd():
+        return Verdict(True, f"{result} The history came from the cache, which was still warm.")
+    share = percent(request.cache_write_usd / request.cost_usd)
+    return Verdict(False, f"{result} Writing the history to the cache again is {share} of that.")
+
+
+def check_surprise(session: Any) -> Verdict:
+    if not isinstance(session, Session):
+        return Verdict(False, "Set answer to a Session.")
+    prompts = [row for row in session.ledger if row.kind is Kind.PROMPT]
+    if len(prompts) < 3:
+        return Verdict(False, "Ask at least three times: the second and the last question are compared.")
+    ratio = prompts[-1].cost_usd / prompts[1].cost_usd
+    result = f"The last question costs {times(ratio)} as much as the second; the target is {times(50)}."
+    if prompts[-1].output_tokens > prompts[1].output_tokens:
+        return Verdict(False, f"{result} But its answer is longer, which makes it a different question.")
+    return Verdict(ratio >= 50, result)
+
+
+_SURPRISE = """from contextlab.simulation import Session
+
+answer = Session()
+answer.ask("Fix the login bug")
+answer.ask("Which file was that?")
+answer.work(rounds=100)
+{}answer.ask("Which file was that?")"""
+
+
+def figures() -> dict[str, Any]:
+    first, last, cold = ask(1), ask(LAST), ask(LAST, MEETING_MINUTES)
+    return {
+        "day": whole_day(),
+        "real": DAY,
+        "model_name": model(STEPS[0].model).name,
+        "minutes": STEPS[-1].seconds / 60,
+        "prompts": sum(step.new_prompt for step in STEPS),
+        "question_tokens": QUESTION_TOKENS,
+        "meeting": MEETING_MINUTES,
+        "first": first,
+        "last": last,
+        "cold": cold,
+        "evening_ratio": last.cost_usd / first.cost_usd,
+        "break_ratio": cold.cost_usd / last.cost_usd,
+        "budget": budget_usd(),
+    }
+
+
+PAUSES = {"None": 1, "30 minutes": 30, f"{MEETING_MINUTES} minutes": MEETING_MINUTES}
+
+PARTS: dict[str, LessonPart] = {
+    "question": Explorer(
+        [
+            slider("after", "When you ask", MOMENTS, show=moment),
+            buttons("pause_minutes", "Break before it", PAUSES),
+        ],
+        question_view,
+        question_chart,
+    ),
+    "meters": Explorer(
+        [
+            slider("after", "Requests so far", MOMENTS[1:]),
+            buttons(
+                "read_weight",
+                "For the quota, a cache read counts (assumed)",
+                WEIGHTS,
+                value("read_weight"),
+            ),
+        ],
+        meters_view,
+        meters_chart,
+    ),
+    "meeting": Exercise(
+        task="It is the end of that day, and a meeting of {{ meeting }} minutes is about to start. You have one "
+        "last question: *why did we decide against the first approach?* Get it answered for "
+        "**{{ budget | usd }}** or less.",
+        controls=[
+            buttons("question_tokens", "Your question", {"A full paragraph": 150, "Five words": 8}),
+            buttons("answer_tokens", "The answer you ask for", {"Thorough": 1_500, "One line": 50}),
+            buttons("pause_minutes", "When", {"After the meeting": MEETING_MINUTES, "Before it": 1}),
+            buttons("fresh", "Where", {"In this conversation": False, "In a fresh one": True}),
+        ],
+        check=check_meeting,
+        hint="Change one thing at a time, and watch which one moves the cost.",
+        solution="Ask **before the meeting**, in this conversation. The wording hardly matters: next to "
+        "{{ last.context_tokens | short }} tokens of history, a paragraph and five words are the same size.",
+        right={"pause_minutes": 1},
+        wrong={"question_tokens": 8, "answer_tokens": 50},
+    ),
+    "surprise": Challenge(
+        check_surprise,
+        hint="You need a long history and a cold cache. Past {{ fact('idle_min_tokens') | short }} tokens the "
+        "client compacts during the break, which spoils the effect.",
+        solution=_SURPRISE.format("answer.wait(minutes=90)\n"),
+        wrong=_SURPRISE.format(""),
+    ),
+}

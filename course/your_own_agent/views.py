@@ -1,0 +1,133 @@
+"""Compaction in your own agent: the real SDK against a stand-in. Importing this does not import the SDK."""
+
+from typing import Any
+
+import altair as alt
+
+from contextlab.agent import refunds
+from contextlab.charts.common import TOKEN_AXIS, stacked_bars
+from contextlab.charts.theme import colours, source
+from contextlab.course.controls import buttons, menu, slider
+from contextlab.course.formats import short
+from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart
+from contextlab.simulation import facts
+
+from . import agent_runs as runs
+from . import block_swaps as swaps
+
+LIMITS = [facts.value(f"api_{name}_tokens") for name in ("least_threshold", "clearing", "threshold")]
+
+
+def request_bars() -> alt.LayerChart:
+    return stacked_bars("categories", swaps.CATEGORIES, "Input (tokens)", ",d", 100_000)
+
+
+def ways_chart() -> alt.LayerChart:
+    legend = alt.Legend(labelExpr="datum.label == 'Baseline' ? 'Never compacting (dashed)' : 'Your agent'")
+
+    def line(name: str, colour: str, dash: list[int]) -> alt.Chart:
+        chart: alt.Chart = (
+            source(name)
+            .transform_calculate(line=f"'{colour}'")
+            .mark_line(strokeDash=dash, strokeWidth=2.5)
+            .encode(
+                alt.X("request:Q", title="Replies and summaries, in order", axis=alt.Axis(tickCount=10)),
+                alt.Y("tokens:Q", title="Input (tokens)", axis=TOKEN_AXIS),
+                alt.Color("line:N", scale=colours(["Context", "Baseline"]), legend=legend),
+            )
+        )
+        return chart
+
+    return alt.LayerChart(
+        layer=[line("plain", "Baseline", [5, 4]), line("run", "Context", [1, 0])], height=180
+    )
+
+
+_COUNTER = """def answer(reply):
+    return sum(
+        entry.input_tokens + entry.cache_read_input_tokens + entry.cache_creation_input_tokens
+        for entry in {}
+    )"""
+
+
+def figures() -> dict[str, Any]:
+    return {
+        "refunds": refunds,
+        "tickets": runs.TICKETS,
+        "before_tokens": swaps.swapped(swaps.RIGHT_ORDER)[1].stand_in.charges[0].context_tokens,
+        "right_tokens": swaps.sent_tokens(swaps.RIGHT_ORDER),
+        "behind_tokens": swaps.sent_tokens(swaps.OLD_BEHIND),
+        "never_usd": runs.unmanaged().stand_in.bill_usd,
+        "on_demand_usd": runs.day(runs.ON_DEMAND, LIMITS[1]).stand_in.bill_usd,
+        "clearing_usd": runs.day(runs.CLEARING, LIMITS[1]).stand_in.bill_usd,
+    }
+
+
+PARTS: dict[str, LessonPart] = {
+    "swap": Explorer(
+        [
+            buttons("order", "Before the question, send", swaps.ORDERS),
+            buttons("edit", "The block", swaps.EDITS),
+            buttons("beta", "The beta header", {"Sent again": True, "Forgotten": False}),
+        ],
+        swaps.swap_view,
+        request_bars,
+    ),
+    "report": Exercise(
+        task="The shop runs two agents. One asks for its summaries; the other lets the API compact in the "
+        "middle of an ordinary request. The cost report says that compaction is free, and the bill disagrees. "
+        "Press Check to see both, and then **make the report match the bill**.",
+        controls=[
+            buttons("source", "From each usage, add up", list(runs.SOURCES)),
+            buttons("fields", "Token counts to price", runs.FIELDS),
+        ],
+        check=runs.check_report,
+        hint="Look for the summary's tokens in the `usage` that Check shows. One request can hold two "
+        "iterations: a summary, and then a reply.",
+        solution="Add up **all iterations**, with **cache reads and writes**. The top level covers only the "
+        "reply, so it misses every summary. The reply is an iteration too, so adding both counts it twice.",
+        right={"source": "All iterations", "fields": runs.FIELDS["Cache reads and writes too"]},
+        wrong={"source": "Top level + iterations", "fields": runs.FIELDS["Cache reads and writes too"]},
+    ),
+    "ways": Explorer(
+        [
+            buttons("way", "Way to make room", list(runs.WAYS), runs.ON_DEMAND),
+            slider("limit_tokens", "Limit (tokens)", LIMITS, LIMITS[1], short),
+        ],
+        runs.ways_view,
+        ways_chart,
+    ),
+    "survival": Exercise(
+        task="After a compaction the agent must still know its task, its batch, both conditions for a refund, "
+        "and the exact wording of the returns policy. **Get all five answers right.**",
+        controls=[
+            menu("instructions", "Instructions for the summary", swaps.INSTRUCTIONS),
+            buttons("attach", "The policy document", {"Trust the summary": False, "Attach it again": True}),
+        ],
+        check=swaps.check_survival,
+        hint="Your instructions replace the default ones. And one of the five was never text in a message.",
+        solution="Name **the task, the batch and both conditions**, and **attach the document again**. "
+        "Your instructions replace the default ones, so the task too needs naming. “The refund rule” keeps "
+        "half of a rule with two parts, and that half looks complete. No instruction keeps a document.",
+        right={"instructions": swaps.COMPLETE, "attach": True},
+        wrong={"instructions": swaps.HALF_A_RULE, "attach": True},
+    ),
+    "cut": Explorer(
+        [
+            buttons("cut", "Summarise", swaps.CUTS),
+            buttons("works_on", "Meanwhile the agent", {"Waits": False, "Works on": True}),
+            buttons("swap", "The new history is", swaps.SWAPS),
+        ],
+        swaps.cut_view,
+        request_bars,
+    ),
+    "refusals": Explorer(
+        [menu("request", "A compaction request with", list(swaps.REQUESTS))], swaps.request_view
+    ),
+    "counter": Challenge(
+        runs.check_counter,
+        hint="Input comes in three fields. And `usage.iterations` can be `None`.",
+        solution=_COUNTER.format("reply.usage.iterations or [reply.usage]"),
+        wrong=_COUNTER.format("[reply.usage]"),
+    ),
+}

@@ -1,0 +1,77 @@
+"""What lesson 05 tells the learner is what the simulation does."""
+
+import pytest
+from contextlab.content.compact_or_clear import cases, views
+from contextlab.content.compact_or_clear.branches import Choice, Situation, outcome
+
+from contextlab.simulation import Kind
+from contextlab.story import RULE
+
+
+def costs(**situation):
+    return {choice: outcome(Situation(**situation), choice).ledger.cost_usd for choice in Choice}
+
+
+def test_the_branches_do_the_same_work():
+    extra = {choice: len(outcome(Situation(), choice).ledger) - Situation().requests for choice in Choice}
+    assert list(extra.values()) == [0, 1, 0, 1, 2]  # the summary; the note; the brief and the report
+
+
+def test_no_branch_compacts_by_itself():
+    situation = Situation(history_tokens=max(views.SIZES), requests=views.HORIZON, break_minutes=120)
+    assert not any(row.kind is Kind.SUMMARY for row in outcome(situation, Choice.CONTINUE).ledger)
+
+
+def test_the_large_gap_is_between_continuing_and_the_rest():
+    others = costs()
+    continuing = others.pop(Choice.CONTINUE)
+    assert min(others, key=others.get) is Choice.CLEAR
+    assert max(others, key=others.get) is Choice.COMPACT
+    assert continuing - others[Choice.COMPACT] > 3 * (others[Choice.COMPACT] - others[Choice.CLEAR])
+
+
+def test_only_the_rule_on_disk_is_safe_in_every_branch():
+    def has(line):
+        return [choice for choice in Choice if views.status(Situation(), choice, line).startswith("✓")]
+
+    assert has(views.ON_DISK) == list(Choice)
+    assert has(RULE) == [Choice.CONTINUE]
+
+
+def test_a_subagent_leaves_the_main_chat_whole():
+    main = outcome(Situation(), Choice.SUBAGENT).main
+    assert all(line in main.text for line in views.FOLLOWED.values())
+
+
+def test_the_break_even_agrees_with_the_core_explorer():
+    even = views.break_even(Situation().history_tokens)
+    before, at = costs(requests=even - 1), costs(requests=even)
+    assert before[Choice.COMPACT] > before[Choice.CONTINUE]
+    assert at[Choice.COMPACT] <= at[Choice.CONTINUE]
+
+
+def test_a_compaction_pays_sooner_when_large_cold_or_dear_to_read():
+    by_size = [views.break_even(size) for size in views.SIZES]
+    assert by_size[0] is None
+    assert by_size[1:] == sorted(by_size[1:], reverse=True)
+    assert views.break_even(180_000, views.COLD_MINUTES) == 1
+    dear, usual, cheap = (views.break_even(120_000, 0, name) for name in ("Opus 5", "opus", "fable"))
+    assert dear < usual < cheap
+    assert costs(break_minutes=views.COLD_MINUTES)[Choice.COMPACT] > costs()[Choice.COMPACT]
+
+
+@pytest.mark.parametrize("case", cases.CASES, ids=lambda case: case.name)
+def test_each_case_accepts_its_advice(case):
+    also = [Choice.NOTE] if case.name == "refactor" else []
+    assert cases.accepted(case) == [case.advised, *also]
+
+
+def test_the_third_attempt_is_judged_on_what_is_carried_and_not_on_cost():
+    case = next(case for case in cases.CASES if case.name == "third_attempt")
+    assert "still reads" in cases.judge(case, Choice.COMPACT).message
+    assert "no longer has" in cases.judge(case, Choice.CLEAR).message
+
+
+@pytest.mark.parametrize("always", [True, False])
+def test_a_rule_that_never_decides_fails(always):
+    assert not views.check_rule(lambda tokens, left: always).passed

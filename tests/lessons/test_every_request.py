@@ -1,0 +1,79 @@
+"""The conclusions that lesson 02 states in prose."""
+
+import pytest
+from contextlab.content.every_request import real_misses, views
+from contextlab.content.every_request.views import CHEAPER, LONG, SHORT, after_action, after_lunch, long_task
+
+from contextlab.simulation.facts import fact, release, value
+from contextlab.simulation.models import all_models, model
+from contextlab.simulation.real import real_session
+
+
+def test_what_one_request_writes_the_next_one_reads():
+    day = views.morning().ledger
+    assert [row.cache_read_tokens for row in day[1:4]] == [row.context_tokens for row in day[:3]]
+
+
+@pytest.mark.parametrize("lifetime", [SHORT, LONG])
+def test_the_break_is_a_cliff_and_is_paid_once(lifetime):
+    none, inside, past, far = (after_lunch(m, lifetime) for m in (0, lifetime - 1, lifetime + 1, 120))
+    assert none.cost_usd == inside.cost_usd
+    assert past.cost_usd == far.cost_usd
+    assert past[0].cost_usd > 10 * inside[0].cost_usd
+    assert past[1].cost_usd == inside[1].cost_usd
+    assert far.compactions == 0, "the morning must stay too small for an idle compaction"
+
+
+def test_a_switch_costs_nothing_extra_on_a_cold_cache():
+    assert after_lunch(90, LONG, CHEAPER).cost_usd < after_lunch(90).cost_usd
+
+
+def test_only_the_reads_grow_from_one_half_to_the_next():
+    first, second = long_task()[1:101], long_task()[101:201]
+    assert long_task().compactions == 0
+    for part in ("cache_write_usd", "output_usd"):
+        assert sum(getattr(r, part) for r in second) == pytest.approx(sum(getattr(r, part) for r in first))
+    assert second.cache_read_tokens > 2 * first.cache_read_tokens
+
+
+def test_price_claims():
+    assert [known for known in all_models() if known.surcharge_factor > 1] == [model("haiku")]
+    assert all(known.cache_read_usd <= known.input_usd / 10 + 1e-9 for known in all_models())
+    assert all(model(n).cache_read_usd < model(n).input_usd / 10 for n in ("fable", "opus", "sonnet"))
+
+
+def test_which_actions_break_the_cache():
+    requests = {action: after_action(action)[1] for action in views.ACTIONS}
+    assert {action for action, r in requests.items() if r.cache_write_tokens > r.cache_read_tokens} == {
+        "Connect an MCP server that changes the tools",
+        "Upgrade Claude Code",
+        "Edit CLAUDE.md, quit, then /resume",
+    }
+    assert after_action("Quit, then /resume", views.NIGHT_MINUTES)[1].cache_read_tokens == 0
+
+
+def test_one_coffee_break_undoes_the_short_caches_lead():
+    figures = views.figures()
+    assert 0 < figures["day"].cost_usd - figures["short_day"].cost_usd < figures["coffee_usd"]
+
+
+def test_the_four_cases_have_the_causes_that_the_solution_names():
+    cases = real_misses.cases()
+    assert {key: entry.cause for key, entry in cases.items()} == real_misses.DETECTIVE.right
+    assert cases["b"].pause_minutes > cases["d"].pause_minutes > cases["a"].pause_minutes
+    assert cases["c"].pause_minutes < cases["c"].cache_minutes
+
+
+def test_a_wrong_diagnosis_is_answered_with_the_evidence():
+    verdict = real_misses.check_cases(**real_misses.DETECTIVE.wrong)
+    assert verdict.message == "3 of 4 fit the log. D: a pause of 12 min does not outlast a cache of 1 h."
+
+
+def test_the_hunt_can_find_each_kind_and_no_idle_compaction_is_in_the_way():
+    found = set()
+    for name in real_misses.SESSIONS.values():
+        assert release(real_session(name).version) < release(fact("idle_compaction").since)
+        largest = sorted(real_misses.entries(name).values(), key=lambda entry: -entry.written_tokens)
+        found |= {entry.cause for entry in largest[: real_misses.SUSPECTS]}
+    assert found >= {real_misses.HIT, real_misses.SWITCH, real_misses.UNSEEN}
+    assert value("long_cache_minutes") == 60, 'the prose says "one-hour cache"'

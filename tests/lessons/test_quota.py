@@ -1,0 +1,99 @@
+"""What the quota lesson's prose concludes from its figures."""
+
+from dataclasses import replace
+
+import pytest
+from contextlab.content.quota.quota_day import MEETING_MINUTES, day, night, quota_until
+from contextlab.content.quota.quota_views import (
+    HABITS,
+    LEAN,
+    LIMIT_HOUR,
+    USUAL,
+    change,
+    day_view,
+    lock_outs,
+    night_shares,
+    week_view,
+)
+from contextlab.content.quota.views import WEIGHTS, check_before_break, check_day
+
+from contextlab.simulation import Kind, Miss, Quota
+from contextlab.simulation.facts import value
+
+EVERY_WEIGHT = pytest.mark.parametrize("weight", WEIGHTS.values())
+
+
+@EVERY_WEIGHT
+def test_usual_day_meets_the_limit_when_the_control_says_and_has_two_cold_starts(weight):
+    session = day(USUAL, quota_until(LIMIT_HOUR, weight))
+    [(start, end)] = lock_outs(session)
+    assert start == pytest.approx(LIMIT_HOUR, abs=0.02)
+    assert end == pytest.approx(14)
+    assert sum(row.miss is Miss.EXPIRED for row in session.ledger) == 2
+    assert len(session.ledger) == len(day(USUAL).ledger)
+
+
+def test_three_habits_avoid_the_lock_out_unless_reads_are_free():
+    assert "never stops you" in day_view(LEAN, 0.5, LIMIT_HOUR).headline
+    assert "locked out" in day_view(LEAN, 0, LIMIT_HOUR).headline
+
+
+@EVERY_WEIGHT
+def test_advice_that_is_said_to_hold_does(weight):
+    changes = {name: change(habits, weight) for name, habits in HABITS.items()}
+    for name in ("/compact before the meeting", "Subagents read the logs", "/clear between tasks"):
+        assert changes[name] < -0.02
+    assert abs(changes["Terse prompts"]) < 0.005
+    assert min(changes, key=changes.get) == "Sonnet in place of Opus"
+
+
+@pytest.mark.parametrize("name", ["/compact every third prompt", "A window of 150k"])
+@pytest.mark.parametrize("meeting_minutes", [0, MEETING_MINUTES])
+def test_advice_that_is_said_to_depend_changes_sign(name, meeting_minutes):
+    assert change(HABITS[name], 0, meeting_minutes) > 0.01
+    assert change(HABITS[name], 1, meeting_minutes) < -0.1
+
+
+def test_clearing_is_about_even_with_free_reads_and_no_break():
+    assert abs(change(HABITS["/clear between tasks"], 0, 0)) < 0.03
+
+
+@pytest.mark.parametrize("weight", [0.5, 1])
+def test_a_larger_default_window_costs_more_and_leaves_the_lean_day_alone(weight):
+    units = Quota(read_weight=weight).units
+    assert units(day(replace(USUAL, window=1_000_000)).ledger) > units(day(USUAL).ledger)
+    assert units(day(replace(LEAN, window=1_000_000)).ledger) == units(day(LEAN).ledger)
+
+
+def test_habits_finish_the_week_and_dropping_the_five_hour_limit_does_not():
+    allowance = value("week_in_windows")
+    assert "weekly limit stops you" in week_view(USUAL, allowance, "ultra").headline
+    assert "30 of 30" in week_view(LEAN, allowance, "pro").headline
+
+
+@EVERY_WEIGHT
+def test_the_rarest_check_is_the_costliest_until_idle_compaction_steps_in(weight):
+    shares = night_shares(150_000, weight)
+    assert max(shares, key=shares.get) == "Every 2 h"
+    assert shares["Every 45 min"] < shares["No check"]
+    assert night_shares(350_000, weight)["Every 2 h"] < shares["Every 2 h"] / 2
+    assert night(350_000, 120)[0].kind is Kind.SUMMARY
+
+
+@pytest.mark.parametrize(
+    "habit",
+    [
+        {"prompt_tokens": 20},
+        {"between_tasks": "clear"},
+        {"at_meeting": "compact before"},
+        {"delegates": True},
+    ],
+)
+def test_no_single_habit_solves_the_exercise(habit):
+    assert "you still wait" in check_day(**habit).message
+
+
+def test_the_challenge_refuses_always_never_and_clearing():
+    assert not check_before_break(lambda session, minutes: session.compact()).passed
+    assert not check_before_break(lambda session, minutes: None).passed
+    assert "left the conversation" in check_before_break(lambda session, minutes: session.clear()).message

@@ -1,0 +1,97 @@
+"""What lesson 13 says in prose is true of the recordings."""
+
+import subprocess
+import sys
+
+import pytest
+from contextlab.content.see_it_for_real import views
+from contextlab.content.see_it_for_real.views import NEW, OLD, PARTS, differences
+from contextlab.widgets.explorer import ExplorerWidget
+
+from contextlab.course.controls import combinations
+from contextlab.probe import checks, real
+from contextlab.probe.recording import recordings
+from contextlab.probe.rule import PLACES, try_rule
+from contextlab.probe.simulated import simulation
+from contextlab.simulation import InputError
+
+SEEN = {place: try_rule("A rule.", place).seen for place in PLACES}
+
+
+def test_the_places_behave_as_the_folded_answer_says():
+    assert {p for p, seen in SEEN.items() if seen["after_compact"]} == {
+        "CLAUDE.md",
+        "memory 200",
+        "skill head",
+        "hook",
+    }
+    assert {p for p, seen in SEEN.items() if seen["after_touching_api"] > seen["after_compact"]} == {
+        "nested",
+        "path rule",
+    }
+    assert {p for p, seen in SEEN.items() if not any(seen.values())} == {"comment", "memory 202"}
+
+
+def test_nothing_is_revealed_before_a_prediction():
+    assert {row["state"] for row in views.rule_view("A rule.", "chat", "").data["rows"]} == {"?"}
+    assert "After /compact" not in repr(try_rule("A rule.", "chat"))
+    assert repr(try_rule("A rule.", "chat", True)).startswith("Not as you predicted")
+    assert "No client ran here" in repr(try_rule("A rule.", "chat", False))
+
+
+def test_many_differences_lead_back_to_a_few_facts():
+    assert differences(NEW, NEW) == differences(OLD, OLD) == []
+    stale = differences(NEW, OLD)
+    facts = {check.entries[0] for check in stale}
+    assert {"default_window_tokens", "restored_file_tokens"} <= facts
+    assert 4 * len(facts) < len(stale) < views.figures()["checks"] / 4
+    assert set(views.TOPICS) == set(checks.SECTIONS)
+
+
+def test_the_traps_were_seen():
+    loads, figures = recordings()[NEW].outcomes["loading"], views.figures()
+    assert loads["rule with an unquoted **/*.css in a list"] == "start"
+    assert loads["AGENTS.md with CLAUDE.local.md"] == "never"
+    assert figures["halved_trigger"] > figures["trigger"]
+
+
+def test_only_the_small_recent_file_settles_the_claim():
+    exercise = PARTS["experiment"]
+    passing = [values for values in combinations(exercise.controls) if exercise.check(**values).passed]
+    assert {values["place"] for values in passing} == {exercise.right["place"]}
+    assert {values["moment"] for values in passing} == {"after_compact", "after_touching_api"}
+
+
+def test_a_search_that_guesses_or_never_ends_does_not_pass():
+    assert not views.check_search(lambda compacts: 367_000).passed
+    with pytest.raises(ValueError, match="more than 200"):
+        views.check_search(lambda compacts: [compacts(1) for _ in range(10_000)])
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_a_client_is_given_the_learners_own_words(monkeypatch, place):
+    stage = simulation()
+    stage.version = "9.9.9"
+    monkeypatch.setattr(real, "RealClient", lambda program: stage)
+    trial = try_rule("Keep: it\n  'short' #1 ü", place, True, client="claude")
+    assert trial.seen == SEEN[place]
+    assert "9.9.9" in trial.source
+
+
+@pytest.mark.parametrize("rule", ["", "x" * 201, "See @/etc/hosts", "Run !`date`"])
+def test_a_rule_that_the_client_would_act_on_is_refused(rule):
+    with pytest.raises(InputError, match=r"Write (a|the) rule"):
+        try_rule(rule, "CLAUDE.md", True, client="claude")
+
+
+def test_the_lesson_imports_nothing_that_a_browser_lacks():
+    program = "import sys, contextlab.content.see_it_for_real.views; sys.exit('contextlab.probe.real' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+def test_a_new_place_is_never_shown_under_the_old_prediction():
+    live, frames = ExplorerWidget(PARTS["rule"]), []
+    live.controls.widgets["survives"].value = "yes"
+    live.display.observe(lambda change: frames.append(change.new), "frame")
+    live.controls.widgets["place"].value = "hook"
+    assert {row["state"] for frame in frames for row in frame["data"]["rows"]} == {"?"}

@@ -1,0 +1,115 @@
+"""What the tuning lesson's prose concludes from its figures."""
+
+import pytest
+from contextlab.content.tuning.views import HEAVY_REREAD_TOKENS, PLACES, SLIDING_WINDOW, check_choice
+from contextlab.content.tuning.window_puzzles import COMMAND, FLAG, PUZZLES, window_after
+from contextlab.content.tuning.window_sweep import (
+    LARGEST,
+    REREAD_TOKENS,
+    SESSIONS,
+    TRIAL_WINDOW,
+    WINDOWS,
+    cheapest,
+    long_sessions,
+    replay,
+    share_above_trial_window,
+    sliding_change,
+    sweep,
+    sweep_view,
+    trial_savings,
+)
+
+from contextlab.simulation import Replay, Settings
+from contextlab.simulation.facts import value
+from contextlab.simulation.real import real_session
+from contextlab.simulation.window import KEY, VARIABLE
+
+
+@pytest.mark.parametrize("name", SESSIONS)
+def test_the_baseline_is_the_session_as_it_was(name):
+    as_it_was = Replay(real_session(name).recording).ledger
+    assert as_it_was.compactions == 0
+    assert sweep(name)[LARGEST].cost_usd == pytest.approx(as_it_was.cost_usd)
+
+
+@pytest.mark.parametrize("reread_tokens", [REREAD_TOKENS, HEAVY_REREAD_TOKENS])
+def test_the_long_day_is_a_u(reread_tokens):
+    curve, best = sweep("long-day", reread_tokens), cheapest("long-day", reread_tokens)
+    assert best.cost_usd * 1.05 < curve[min(curve)].cost_usd < curve[LARGEST].cost_usd
+
+
+def test_a_stopped_replay_shows_no_cost():
+    assert "thrashing" in Replay(real_session("long-day").recording, window=WINDOWS[0]).stopped
+    view = sweep_view("long-day", WINDOWS[0], REREAD_TOKENS)
+    assert "USD" not in view.headline
+    assert {"window": WINDOWS[0]} in view.data["stops"]
+    assert WINDOWS[0] not in [row["window"] for row in view.data["rows"]]
+
+
+def test_the_small_session_is_flat_from_175k():
+    assert [window for window, o in sweep("short-cache").items() if not o.saving] == WINDOWS[
+        WINDOWS.index(175_000) :
+    ]
+
+
+@pytest.mark.parametrize("name", long_sessions())
+@pytest.mark.parametrize("window", [200_000, 250_000, 300_000])
+def test_the_advised_range_gets_much_of_the_saving_with_little_waiting(name, window):
+    outcome = sweep(name)[window]
+    assert outcome.saving > cheapest(name).saving / 2
+    assert outcome.waiting_minutes < 8
+
+
+def test_our_range_overlaps_the_reported_one_and_is_lower():
+    ours, reported = [trial_savings()[name] for name in long_sessions()], value("window_trial_replay")
+    assert min(ours) < reported["least"] < max(ours) < reported["most"]
+    assert share_above_trial_window() < value("window_trial_retold")["share_above"]
+
+
+def test_today_two_long_sessions_never_reach_the_window():
+    trigger = TRIAL_WINDOW - value("reserve_tokens")
+    assert sum(replay(name, LARGEST, today=True).peak_tokens < trigger for name in long_sessions()) == 2
+
+
+@pytest.mark.parametrize("name", long_sessions())
+def test_sliding_costs_more_and_spares_one_summary(name):
+    summarised, slid = (replay(name, SLIDING_WINDOW, policy=policy) for policy in ("summary", "sliding"))
+    assert sliding_change(name, SLIDING_WINDOW) > 0
+    assert slid.compactions == summarised.compactions - 1
+    assert slid.processed_tokens > summarised.processed_tokens
+
+
+def test_the_exercise_has_the_two_solutions_that_it_names():
+    solved = [(w, place) for w in WINDOWS for place in PLACES.values() if check_choice(w, place).passed]
+    assert solved == [(250_000, "local"), (300_000, "local")]
+
+
+def test_each_puzzle_offers_its_answer_and_tempts_with_another():
+    for puzzle in PUZZLES.values():
+        assert puzzle.window.tokens // 1_000 in puzzle.options[1:]
+
+
+@pytest.mark.parametrize(
+    ("written", "typed", "variable", "file"),
+    [
+        (200_000, 200_000, 200_000, 200_000),
+        ("500k", 500_000, 500_000, None),
+        (200, 200_000, 100_000, None),
+        (50_000, None, 100_000, None),
+    ],
+)
+def test_the_table_of_notations(written, typed, variable, file):
+    windows = [
+        window_after(Settings(), f"{COMMAND}{written}"),
+        window_after(Settings(), f"{FLAG}{written}"),
+        window_after(Settings(env={VARIABLE: str(written)})),
+        window_after(Settings(user={KEY: written})),
+    ]
+    assert [None if w.source == "default" else w.tokens for w in windows] == [typed, typed, variable, file]
+
+
+def test_the_command_cancels_the_flag_and_then_loses_to_the_project():
+    both = Settings(flag="250k", project={"autoCompactWindow": 300_000})
+    assert window_after(both).tokens == 250_000
+    assert window_after(both, f"{COMMAND}500k").tokens == 300_000
+    assert window_after(Settings(flag="250k"), f"{COMMAND}500k").tokens == 500_000

@@ -1,0 +1,64 @@
+from itertools import pairwise
+
+from contextlab.content.your_project import shop_mends, views
+from contextlab.widgets.own_project import ProjectForm, own_project, report_on
+
+from contextlab.course.controls import combinations
+from contextlab.inspection import Machine
+from contextlab.inspection.sample import sample
+from contextlab.simulation import Session
+
+
+def test_only_the_backup_rule_worked_before_the_compaction():
+    session = Session(project=sample())
+    session.use_skill("deploy")
+    assert [session.sees(text) for text in (shop_mends.PAYMENTS, shop_mends.BACKUP, shop_mends.PORT)] == [
+        False,
+        True,
+        False,
+    ]
+
+
+def test_one_answer_solves_the_exercise_and_check_then_passes():
+    exercise = views.PARTS["mend"]
+    near = [v for v in combinations(exercise.controls) if sum(v[k] != exercise.right[k] for k in v) <= 1]
+    assert [values for values in near if exercise.check(**values).passed] == [exercise.right]
+    assert views.inspect_copy(shop_mends.chosen(**exercise.right)).serious == []
+    assert "cannot miss what you deleted" in exercise.check(**exercise.wrong).message
+
+
+def test_the_runbook_is_the_largest_step_and_only_the_skills_cut_is_left():
+    reports = [views.report_after(count) for count in range(1, len(shop_mends.STEPS) + 1)]
+    savings = [before.start_tokens - after.start_tokens for before, after in pairwise(reports)]
+    assert max(savings) == views.figures()["runbook_saving"]
+    assert [finding.kind for finding in reports[-1].findings] == ["skill-cut"]
+
+
+def test_the_sample_does_not_depend_on_the_machine(private_home, monkeypatch):
+    before = views.colleague_view("api", "Opus 5.6", 5)
+    (private_home / "CLAUDE.md").write_text("@gone.md")
+    monkeypatch.setattr("tempfile.tempdir", str(private_home))
+    monkeypatch.setenv("CLAUDE_CODE_AUTO_COMPACT_WINDOW", "600000")
+    assert views.colleague_view("api", "Opus 5.6", 5) == before
+
+
+def test_the_learners_project_is_sent_but_never_kept(private_home, monkeypatch):
+    (private_home / "mine").mkdir()
+    (private_home / "mine/CLAUDE.md").write_text("@MARKER.md")
+    machine = Machine(private_home, {}, private_home / "managed", private_home)
+    monkeypatch.setattr(Machine, "current", lambda: machine)
+    form, sent = ProjectForm(), []
+    monkeypatch.setattr(form, "send", sent.append)
+    form._handle_custom_msg({"folder": ' "~/mine" '}, [])
+    assert "@MARKER.md imports nothing" in sent[0]["text"]
+    assert "MARKER" not in repr(form.get_state()) + repr(own_project()._repr_mimebundle_())
+
+
+def test_a_mistyped_folder_gets_an_answer():
+    assert "is not a folder" in report_on("~/nowhere")
+    assert "Type the folder" in report_on(" ")
+
+
+def test_a_window_that_the_model_caps_is_not_credited_to_the_settings():
+    assert "capped by the model" in views.colleague_view("api", "Sonnet 4.6", 0).headline
+    assert "capped" not in views.colleague_view("api", "Opus 5.6", 0).headline

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from contextlab.course.formats import number, short
+from contextlab.formats import number, short
 from contextlab.simulation import Block, Category, Role
 
 SCISSORS = "✂"

@@ -5,9 +5,9 @@ from typing import Any
 
 import jinja2
 
+from contextlab import formats
 from contextlab.simulation import facts, models
 
-from . import formats
 from .catalogue import all_lessons, find_lesson, tracks
 
 

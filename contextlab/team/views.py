@@ -4,8 +4,8 @@ from typing import Any
 
 from contextlab.charts.common import Rows
 from contextlab.charts.theme import COLOURS
-from contextlab.course.formats import percent, short
 from contextlab.course.parts import View
+from contextlab.formats import percent, short
 from contextlab.team.comparison import NOISE_SHARE, WINDOWS, Billing, Case, Change, Effect, Option, Team
 from contextlab.team.wording import (
     evidence,

@@ -1,6 +1,6 @@
 """A comparison in words, for the lesson and the rationale alike. Nothing here names a member."""
 
-from contextlab.course.formats import duration, short, usd
+from contextlab.formats import duration, short, usd
 from contextlab.transcripts.advice import counted
 
 from .comparison import Billing, Effect, Option, Spread, Team

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from contextlab.course.controls import buttons
-from contextlab.course.formats import percent, short, usd
 from contextlab.course.parts import Exercise, Panel, Verdict
+from contextlab.formats import percent, short, usd
 
 from .branches import DECISION, ERROR, STEPS, Choice, Situation, outcome
 

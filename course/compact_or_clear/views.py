@@ -10,8 +10,8 @@ from contextlab.charts.common import cost_bars, cost_rows
 from contextlab.charts.theme import COLOURS, WIDTH, source
 from contextlab.course.controls import buttons, slider
 from contextlab.course.excerpts import reading
-from contextlab.course.formats import percent, short, times, usd
 from contextlab.course.parts import Challenge, Explorer, LessonPart, Panel, Verdict, View
+from contextlab.formats import percent, short, times, usd
 from contextlab.simulation import Category, Kind, models
 from contextlab.story import RULE
 

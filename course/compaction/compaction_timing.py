@@ -9,8 +9,8 @@ from contextlab import story
 from contextlab.charts.common import TOKEN_AXIS, Rows, cost_bars, cost_rows
 from contextlab.charts.theme import COLOURS, WIDTH, source
 from contextlab.course.controls import buttons
-from contextlab.course.formats import duration, short, usd
 from contextlab.course.parts import Explorer, Panel, View
+from contextlab.formats import duration, short, usd
 from contextlab.simulation import Category, Kind, Ledger, Session, Settings
 from contextlab.simulation.facts import current_version, value
 from contextlab.simulation.models import model

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from contextlab import story
 from contextlab.course.controls import buttons, slider
-from contextlab.course.formats import short
 from contextlab.course.parts import Exercise, Explorer, Verdict, View
+from contextlab.formats import short
 from contextlab.simulation import Kind, Project, Session, filler
 from contextlab.simulation.facts import value
 

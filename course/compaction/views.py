@@ -8,8 +8,8 @@ import altair as alt
 from contextlab import story
 from contextlab.charts.common import category_bars, category_rows, cost_bars, cost_rows
 from contextlab.course.controls import buttons, slider
-from contextlab.course.formats import duration, short, usd
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
+from contextlab.formats import duration, short, usd
 from contextlab.simulation import Category, Ledger, Request, Session, Settings
 from contextlab.simulation.blocks import PROMPT, REPLY
 from contextlab.simulation.context import Context

@@ -8,8 +8,8 @@ import altair as alt
 from contextlab.charts.common import TOKEN_AXIS
 from contextlab.charts.theme import CACHE_WRITE, WIDTH, colours, source
 from contextlab.course.controls import buttons, menu, slider
-from contextlab.course.formats import duration, percent, short, usd
 from contextlab.course.parts import Exercise, Explorer, Verdict, View
+from contextlab.formats import duration, percent, short, usd
 from contextlab.simulation import Kind, Miss, Replay
 from contextlab.simulation.models import model
 from contextlab.simulation.real import real_session

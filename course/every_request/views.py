@@ -11,8 +11,8 @@ from contextlab.charts.common import TOKEN_AXIS, cost_bars, cost_rows
 from contextlab.charts.prefix import layer_rows, prefix_bars, request_rows
 from contextlab.charts.theme import COLOURS, WIDTH, source
 from contextlab.course.controls import buttons, menu, slider
-from contextlab.course.formats import duration, percent, short, times, usd
 from contextlab.course.parts import Challenge, Explorer, LessonPart, Verdict, View
+from contextlab.formats import duration, percent, short, times, usd
 from contextlab.simulation import Kind, Ledger, Miss, Request, Session
 from contextlab.simulation.context import tokens_of
 from contextlab.simulation.facts import value

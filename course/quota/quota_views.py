@@ -6,8 +6,8 @@ from itertools import pairwise
 from typing import Any
 
 from contextlab.charts.common import Rows
-from contextlab.course.formats import duration, percent, short
 from contextlab.course.parts import View
+from contextlab.formats import duration, percent, short
 from contextlab.simulation import Kind, Ledger, Miss, Quota, Request, Session
 from contextlab.simulation.ledger import MAIN
 from contextlab.simulation.quota import plans

@@ -4,8 +4,8 @@ from typing import Any
 
 from contextlab.charts.quota import day_chart, share_bars, week_chart
 from contextlab.course.controls import buttons, slider
-from contextlab.course.formats import duration, percent, short
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict
+from contextlab.formats import duration, percent, short
 from contextlab.simulation import Quota, Session
 from contextlab.simulation.facts import value
 from contextlab.story import WEIGHTS

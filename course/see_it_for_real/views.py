@@ -9,8 +9,8 @@ import altair as alt
 
 from contextlab.charts.theme import COLOURS, INK, WIDTH, source
 from contextlab.course.controls import buttons, menu, prediction, text_box
-from contextlab.course.formats import number, short
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
+from contextlab.formats import number, short
 from contextlab.probe import cases, survival
 from contextlab.probe.checks import Check, compare
 from contextlab.probe.recording import recordings

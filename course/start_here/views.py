@@ -10,8 +10,8 @@ import altair as alt
 from contextlab.charts.common import TOKEN_AXIS, context_area, context_rows, cost_bars, cost_rows
 from contextlab.charts.theme import COLOURS, WIDTH, source
 from contextlab.course.controls import buttons, slider
-from contextlab.course.formats import duration, percent, short, times, usd
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Verdict, View
+from contextlab.formats import duration, percent, short, times, usd
 from contextlab.simulation import Kind, Ledger, Quota, Replay, Request, Session, Step
 from contextlab.simulation.facts import value
 from contextlab.simulation.models import model

@@ -3,8 +3,8 @@
 from functools import cache
 from typing import NamedTuple
 
-from contextlab.course.formats import short
 from contextlab.course.parts import View
+from contextlab.formats import short
 from contextlab.inspection.report import WindowInForce
 from contextlab.inspection.sample import inspect_copy
 from contextlab.simulation import Project

@@ -4,8 +4,8 @@ from typing import Any
 
 from contextlab.charts.team import savings_chart
 from contextlab.course.controls import buttons, slider
-from contextlab.course.formats import duration, percent, short
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
+from contextlab.formats import duration, percent, short
 from contextlab.simulation import Assumptions
 from contextlab.simulation.facts import fact, value
 from contextlab.team.comparison import NOISE_SHARE, WINDOWS, Billing, Case, Effect

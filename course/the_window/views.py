@@ -8,8 +8,8 @@ import altair as alt
 from contextlab.charts.common import stacked_bars
 from contextlab.charts.grid import BUFFER, COLUMNS, FREE, LINES, grid, grid_rows, window_parts
 from contextlab.course.controls import buttons, slider
-from contextlab.course.formats import number, short, usd
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
+from contextlab.formats import number, short, usd
 from contextlab.simulation import Category, Fate, Project, Session, Settings, filler
 from contextlab.simulation.facts import value
 from contextlab.simulation.models import all_models

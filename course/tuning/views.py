@@ -4,8 +4,8 @@ from typing import Any
 
 from contextlab.charts.sweep import contexts_chart, savings_chart, sweep_chart
 from contextlab.course.controls import Control, buttons, menu, slider
-from contextlab.course.formats import duration, percent, short
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Verdict
+from contextlab.formats import duration, percent, short
 from contextlab.simulation import Session, Settings
 from contextlab.simulation.models import model
 from contextlab.simulation.window import KEY

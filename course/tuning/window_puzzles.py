@@ -5,8 +5,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from contextlab.course.controls import Control, buttons
-from contextlab.course.formats import short
 from contextlab.course.parts import Panel, Verdict, View
+from contextlab.formats import short
 from contextlab.simulation import Session, Settings
 from contextlab.simulation.facts import client
 from contextlab.simulation.models import model

@@ -5,8 +5,8 @@ from functools import cache
 from typing import NamedTuple
 
 from contextlab.charts.common import Rows
-from contextlab.course.formats import duration, percent, short, usd
 from contextlab.course.parts import View
+from contextlab.formats import duration, percent, short, usd
 from contextlab.simulation import Assumptions, Kind, Ledger, Miss, Replay
 from contextlab.simulation.engine import Policy
 from contextlab.simulation.facts import value

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 
-from contextlab.course.formats import number
+from contextlab.formats import number
 from contextlab.simulation import Fate, Hook, Project, Session, facts, filler
 from contextlab.story import RULE, shop
 

@@ -5,8 +5,8 @@ import altair as alt
 from contextlab.charts.theme import COLOURS, WIDTH, source
 from contextlab.course.controls import buttons, slider
 from contextlab.course.excerpts import cut_line, excerpt
-from contextlab.course.formats import number
 from contextlab.course.parts import Exercise, Explorer, Panel, Verdict, View
+from contextlab.formats import number
 from contextlab.simulation import Category, Project, Session, filler
 
 SKILLS = ("deploy", "review", "migrate", "release", "audit", "profile", "translate")

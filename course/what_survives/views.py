@@ -9,8 +9,8 @@ from contextlab.charts.common import TOKEN_AXIS, category_rows
 from contextlab.charts.theme import WIDTH, colours, source
 from contextlab.course.controls import buttons, slider
 from contextlab.course.excerpts import cut_line, excerpt, reading
-from contextlab.course.formats import number, short, usd
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
+from contextlab.formats import number, short, usd
 from contextlab.simulation import Block, Category, Fate, Hook, Project, Session, filler
 from contextlab.story import RULE, shop
 

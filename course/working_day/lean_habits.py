@@ -3,8 +3,8 @@
 from functools import cache
 from typing import NamedTuple
 
-from contextlab.course.formats import number
 from contextlab.course.parts import Panel, Verdict
+from contextlab.formats import number
 from contextlab.simulation import Category, Hook, Project, Quota, Session, filler
 from contextlab.story import shop
 

@@ -10,8 +10,8 @@ from contextlab.charts.common import Rows
 from contextlab.charts.day import day_chart, day_rows
 from contextlab.charts.theme import COLOURS, WIDTH, source
 from contextlab.course.controls import buttons, slider
-from contextlab.course.formats import duration, number, percent, short
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
+from contextlab.formats import duration, number, percent, short
 from contextlab.simulation import Project, Session, facts
 
 from . import lean_habits as habits

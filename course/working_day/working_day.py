@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from contextlab.course.formats import duration, short
+from contextlab.formats import duration, short
 from contextlab.simulation import InputError, Kind, Miss, Project, Quota, Session
 from contextlab.simulation.errors import one_of
 from contextlab.story import RULE, shop

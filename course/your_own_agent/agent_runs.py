@@ -8,8 +8,8 @@ from contextlab.agent import StandIn, programs, refunds
 from contextlab.agent.content import Json, all_parts
 from contextlab.agent.programs import Outcome
 from contextlab.agent.server import USAGE_FIELDS, price_usd
-from contextlab.course.formats import number, percent, short, usd
 from contextlab.course.parts import Panel, Verdict, View
+from contextlab.formats import number, percent, short, usd
 from contextlab.simulation import facts, models
 
 TICKETS = 24

@@ -6,8 +6,8 @@ from functools import cache
 from contextlab.agent import programs, refunds
 from contextlab.agent.programs import Outcome
 from contextlab.charts.common import category_rows
-from contextlab.course.formats import number, short
 from contextlab.course.parts import Panel, Verdict, View
+from contextlab.formats import number, short
 from contextlab.simulation import Category, facts
 
 BETAS = f'betas=["{facts.value("api_on_demand_beta")}"],'

@@ -8,8 +8,8 @@ from contextlab.agent import refunds
 from contextlab.charts.common import TOKEN_AXIS, stacked_bars
 from contextlab.charts.theme import colours, source
 from contextlab.course.controls import buttons, menu, slider
-from contextlab.course.formats import short
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart
+from contextlab.formats import short
 from contextlab.simulation import facts
 
 from . import agent_runs as runs

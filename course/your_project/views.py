@@ -9,8 +9,8 @@ import altair as alt
 
 from contextlab.charts.common import category_rows, stacked_bars
 from contextlab.course.controls import buttons, slider
-from contextlab.course.formats import number, short
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
+from contextlab.formats import number, short
 from contextlab.inspection import Report, text
 from contextlab.inspection.sample import inspect_copy, sample
 from contextlab.simulation import Category, Project, Session

@@ -6,10 +6,10 @@ from typing import Any
 
 from contextlab.charts.audit import savings_chart, session_chart
 from contextlab.course.controls import menu
-from contextlab.course.formats import duration, number, percent, short
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Verdict, View
 from contextlab.explorers.audit.report import Report
 from contextlab.explorers.audit.views import savings_view, session_view
+from contextlab.formats import duration, number, percent, short
 from contextlab.simulation.facts import client
 from contextlab.simulation.real import real_session, real_sessions
 from contextlab.transcripts import History

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from contextlab.course.formats import percent, short, usd
+from contextlab.formats import percent, short, usd
 from contextlab.output import printable
 from contextlab.simulation import Assumptions
 from contextlab.simulation.facts import value

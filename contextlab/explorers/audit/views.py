@@ -7,8 +7,8 @@ from typing import Any
 
 from contextlab.charts import audit as charts
 from contextlab.charts.common import Rows
-from contextlab.course.formats import duration, percent, short, usd
 from contextlab.course.parts import View
+from contextlab.formats import duration, percent, short, usd
 from contextlab.simulation.facts import client
 from contextlab.transcripts import LoggedSession
 from contextlab.transcripts.advice import Advice, all_changes, counted

@@ -1,3 +1,0 @@
-from contextlab.formats import duration, number, percent, short, times, usd
-
-__all__ = ["duration", "number", "percent", "short", "times", "usd"]

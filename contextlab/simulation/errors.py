@@ -1,11 +1,12 @@
 """Errors that name the place and the allowed values."""
 
 import reprlib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import TypeVar
 
 T = TypeVar("T")
 LARGEST = 10**12  # no count of tokens, seconds or units comes near it
+_WORDS: dict[type, str] = {str: "text in quotes", int: "a whole number", bool: "True or False"}
 
 
 class InputError(ValueError):
@@ -42,5 +43,19 @@ def whole(name: str, value: int, low: int = 0, high: float = LARGEST) -> int:
 
 def of_type(name: str, value: object, wanted: type[T]) -> T:
     if not isinstance(value, wanted):
-        raise refusal(name, value, "text in quotes" if wanted is str else f"{wanted.__name__}(...)")
+        raise refusal(name, value, _WORDS.get(wanted, f"{wanted.__name__}(...)"))
     return value
+
+
+def texts(**given: object) -> None:
+    for name, value in given.items():
+        of_type(name, value, str)
+
+
+def table_of(name: str, value: object, wanted: type) -> None:
+    """A dictionary from names to values of one type."""
+    if not isinstance(value, Mapping) or not all(isinstance(key, str) for key in value):
+        raise refusal(name, value, "a dictionary whose keys are text")
+    for key, entry in value.items():
+        if not isinstance(entry, wanted):
+            raise refusal(f"{name}[{key!r}]", entry, _WORDS[wanted])

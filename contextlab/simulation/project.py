@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
-from .errors import one_of, whole
+from .errors import of_type, one_of, refusal, table_of, texts, whole
 from .facts import value
 
 USER = "~/.claude"
@@ -25,6 +25,8 @@ class Hook:
 
     def __post_init__(self) -> None:
         one_of("a hook's event", self.event, get_args(HookEvent))
+        texts(matcher=self.matcher, prints=self.prints)
+        one_of("denies", self.denies, (True, False))
         if self.event == "SessionStart" and self.matcher:
             for moment in self.matcher.split("|"):
                 one_of("a SessionStart matcher", moment, ("startup", "resume", "clear", "compact"))
@@ -71,6 +73,12 @@ class Project:
 
     def __post_init__(self) -> None:
         whole("system_tokens", self.system_tokens)
+        texts(memory_folder=self.memory_folder)
+        of_type("places", self.places, Places)
+        for name, wanted in (("files", str), ("mcp_servers", object), ("plugins", str), ("skill_uses", int)):
+            table_of(name, getattr(self, name), wanted)
+        if not isinstance(self.hooks, tuple | list) or not all(isinstance(hook, Hook) for hook in self.hooks):
+            raise refusal("hooks", self.hooks, "a list of Hook(...)")
         for name, tools in self.mcp_servers.items():
             whole(f"the number of tools of {name}", tools, 1)
 
@@ -79,25 +87,32 @@ class Project:
         return f"{self.memory_folder}/MEMORY.md"
 
     def with_file(self, path: str, text: str) -> "Project":
+        texts(path=path, text=text)
         return replace(self, files={**self.without(path).files, path: text})
 
     def without(self, path: str) -> "Project":
+        texts(path=path)
         return replace(self, files={name: text for name, text in self.files.items() if name != path})
 
     def with_line(self, path: str, line: str) -> "Project":
         """Append to a file, or start it."""
+        texts(path=path, line=line)
         return self.with_file(path, f"{self.files.get(path, '').rstrip()}\n{line}\n".lstrip())
 
     def with_rule(self, name: str, text: str, paths: str = "") -> "Project":
+        texts(name=name, text=text, paths=paths)
         header = f'---\npaths:\n  - "{paths}"\n---\n' if paths else ""
         return self.with_file(f".claude/rules/{name}.md", header + text)
 
     def with_skill(self, name: str, description: str, body: str, *, hidden: bool = False) -> "Project":
-        switch = "disable-model-invocation: true\n" if hidden else ""
+        texts(name=name, description=description, body=body)
+        switch = "disable-model-invocation: true\n" if one_of("hidden", hidden, (True, False)) else ""
         text = f"---\ndescription: >-\n  {description}\n{switch}---\n{body}"
         return self.with_file(f".claude/skills/{name}/SKILL.md", text)
 
     def with_plugin(self, name: str, descriptions: Mapping[str, str]) -> "Project":
+        texts(name=name)
+        table_of("descriptions", descriptions, str)
         folder = f"{USER}/plugins/{name}"
         skills = {
             f"{folder}/skills/{skill}/SKILL.md": f"---\ndescription: >-\n  {description}\n---\n"
@@ -106,6 +121,7 @@ class Project:
         return replace(self, files={**self.files, **skills}, plugins={**self.plugins, name: folder})
 
     def with_server(self, name: str, tools: int) -> "Project":
+        texts(name=name)
         return replace(self, mcp_servers={**self.mcp_servers, name: tools})
 
     def with_hook(self, hook: Hook) -> "Project":
@@ -120,6 +136,7 @@ class Project:
 
 def filler(lines: int, topic: str = "Note") -> str:
     """Numbered lines of 60 characters each, newline included, for files whose size is what matters."""
+    texts(topic=topic)
     return "".join(
         f"- {topic} {n}: ".ljust(59, ".") + "\n" for n in range(1, whole("lines", lines, 0, 100_000) + 1)
     )

@@ -1,6 +1,7 @@
 """Scenarios: a project and a list of steps in a TOML file. docs/scenarios.md describes the format."""
 
 import inspect
+import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,13 +11,14 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 import msgspec
 
 from .engine import Engine
-from .errors import InputError, one_of
+from .errors import InputError, one_of, refusal, whole
 from .facts import DATA, read_toml
 from .project import Hook, Project, filler
-from .session import Session
+from .session import MAX_ROUNDS, Session
 
 FORMAT = 1
 MAX_BYTES = 1_000_000
+MAX_FILLER_LINES = 500_000
 VERBS = (
     "ask", "read", "run", "work", "use_skill", "call", "plan", "background", "btw", "subagent", "fork",
     "wait", "edit", "compact", "rewind", "rename", "clear", "resume", "switch_model", "effort", "fast",
@@ -36,6 +38,8 @@ class Scenario:
 
     def run(self, steps: int | None = None, **options: Any) -> Session:
         """Play the first `steps` steps, or all. Options override the file's [session] table."""
+        if steps is not None:
+            steps = whole("steps", steps, -len(self.steps))
         with _at(f"{self.name}, [session]"):
             session = Session(**{"project": self.project, **self.options, **options})
         with _at(self.name):
@@ -48,18 +52,34 @@ class Scenario:
 
 def load_scenario(source: str | Path) -> Scenario:
     """A file of your own, or the name of one in data/scenarios."""
-    path = Path(source)
+    if not isinstance(source, str | Path) or "\0" in str(source):
+        raise refusal("scenario", source, "a file's path, or the name of a built-in scenario")
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 (it never raises)
     if not path.suffix:
         names = sorted(known.stem for known in (DATA / "scenarios").glob("*.toml"))
         path = DATA / "scenarios" / f"{one_of('scenario', str(source), names)}.toml"
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path.name} is larger than {MAX_BYTES:,} bytes")
-    file = read_toml(path, Table)
-    with _at(path.name):
-        one_of("format", file.pop("format", None), [FORMAT])
-        scenario: Scenario = _call(_scenario, file, name=path.name)
-    scenario.run()  # so that a mistake shows now, and not in front of a class
+    try:
+        file = read_toml(path, Table)
+        with _at(path.name):
+            one_of("format", file.pop("format", None), [FORMAT])
+            for key, most in (("rounds", MAX_ROUNDS), ("filler_lines", MAX_FILLER_LINES)):
+                if (total := _total(key, file, most)) > most:
+                    raise InputError(f"the {key} add up to {total:,.0f}; a scenario may have {most:,} in all")
+            scenario: Scenario = _call(_scenario, file, name=path.name)
+        scenario.run()  # so that a mistake shows now, and not in front of a class
+    except RecursionError:
+        raise InputError(f"{path.name} has too many tables inside one another") from None
     return scenario
+
+
+def _total(key: str, found: object, most: int) -> float:
+    """The sum of one key at any depth. A value that is wrong by itself is named later, with its place."""
+    if isinstance(found, dict):
+        own, inner = found.get(key), _total(key, list(found.values()), most)
+        return own + inner if isinstance(own, int | float) and 0 <= own <= most else inner
+    return sum(_total(key, entry, most) for entry in found) if isinstance(found, list) else 0
 
 
 def _scenario(

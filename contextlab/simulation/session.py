@@ -10,7 +10,7 @@ from .blocks import Block, Category, Fate, Role, prompt_block, reply_block, rout
 from .cache import CacheKey, PromptCache
 from .context import Context
 from .engine import Engine, Stop
-from .errors import InputError, one_of, whole, within
+from .errors import InputError, of_type, one_of, texts, whole, within
 from .fate import Whereabouts, trace
 from .ledger import EventKind, Kind, Ledger, Miss
 from .loading import Item, Loads
@@ -29,7 +29,7 @@ class Session(Engine):
 
     def __init__(self, model: str | None = None, project: Project | None = None, **options: Any) -> None:
         super().__init__(model, **options)
-        self.project = project or Project()
+        self.project = Project() if project is None else of_type("project", project, Project)
         self.conversations: dict[str, list[Block]] = {}  # what /clear left for /resume
         self._name = self._effort = ""
         self._wants_fast = False
@@ -43,11 +43,13 @@ class Session(Engine):
         self, text: str = "", tokens: int | None = None, *, reply: str = "", reply_tokens: int | None = None
     ) -> None:
         """Send a prompt."""
+        texts(text=text, reply=reply)
         prompt = prompt_block(self._size(text, tokens), text)
         self._turn(Kind.PROMPT, text or prompt.name, [prompt], reply, reply_tokens)
 
     def read(self, path: str, tokens: int | None = None) -> None:
         """Claude reads a file of the project, or any file of the given size."""
+        texts(path=path)
         if tokens is None and path not in self.project.files:
             raise InputError(f"the project has no file {path!r}; give its size, as in tokens=2000")
         text = self.project.files.get(path, "")
@@ -56,6 +58,7 @@ class Session(Engine):
 
     def run(self, command: str, tokens: int | None = None, *, output: str = "") -> None:
         """Claude runs a command."""
+        texts(command=command, output=output)
         self._tool_round(command, Block(command, Category.TOOL_OUTPUT, self._size(output, tokens), output))
 
     def work(self, rounds: int, tokens: int | None = None) -> None:
@@ -67,12 +70,14 @@ class Session(Engine):
             self._turn(Kind.TOOL_ROUND, "Tool round", [routine_block(tokens)])
 
     def use_skill(self, name: str) -> None:
+        texts(name=name)
         bodies = {item.name[1:]: item for item in self.inventory() if item.fate is Fate.HEAD}
         body = bodies[one_of("skill", name.removeprefix("/"), bodies)]
         self._turn(Kind.TOOL_ROUND, body.name, [body.block(self.model)])
 
     def call(self, server: str, tool: str, tokens: int) -> None:
         """Claude calls an MCP tool. Its schema loads with the first call."""
+        texts(tool=tool)
         name = f"{one_of('server', server, self.project.mcp_servers)}.{tool}"
         if whole("tokens", tokens) > self.client.mcp_warning_tokens:
             self._note(EventKind.LARGE_MCP_RESULT, f"{name}: {tokens:,} tokens")
@@ -82,15 +87,18 @@ class Session(Engine):
 
     def plan(self, text: str, tokens: int | None = None) -> None:
         """Accept a plan from plan mode."""
+        texts(text=text)
         plan = Block("Plan", Category.CHAT, self._size(text, tokens), text, Fate.RELOADED, role=Role.PLAN)
         self._turn(Kind.PROMPT, plan.name, [plan])
 
     def background(self, label: str = "Scheduled task", tokens: int = 50) -> None:
         """A request that goes out with nobody typing, and carries the whole conversation."""
+        texts(label=label)
         self._turn(Kind.BACKGROUND, label, [Block(label, Category.CHAT, whole("tokens", tokens))])
 
     def btw(self, text: str = "", tokens: int | None = None, *, reply_tokens: int | None = None) -> None:
         """/btw: a side question. It is answered from the whole conversation, and adds nothing to it."""
+        texts(text=text)
         question, output_tokens = prompt_block(self._size(text, tokens), text), self._reply_size(reply_tokens)
         conversation = self.context
         self.context = conversation.with_messages([*conversation.messages, question])
@@ -114,8 +122,8 @@ class Session(Engine):
         agent.cache = PromptCache(agent.cache.minutes)
         agent._gets_instructions = one_of("kind", kind, get_args(AgentKind)) == "general"
         agent._broken_by = Miss.FIRST
-        if model:
-            agent._use_model(model)
+        if model not in (None, ""):
+            agent._use_model(of_type("model", model, str))
         if window is not None:
             own = checked_window("window", window, self.client)
             if self.client.subagent_window and own < agent.window.tokens:
@@ -149,6 +157,7 @@ class Session(Engine):
 
     def compact(self, focus: str = "") -> None:
         """/compact, with an optional focus."""
+        texts(focus=focus)
         replies = sum(block.role is Role.REPLY for block in self.context.messages)
         if not replies:
             self._note(EventKind.NOTHING_TO_COMPACT)
@@ -158,6 +167,7 @@ class Session(Engine):
 
     def rewind(self, to: str, action: Rewind = "restore") -> None:
         """/rewind to the latest prompt that holds the text `to`."""
+        texts(to=to)
         one_of("action", action, get_args(Rewind))
         messages = self.context.messages
         found = [i for i, block in enumerate(messages) if block.role is Role.PROMPT and to in block.text]
@@ -173,16 +183,18 @@ class Session(Engine):
             self._compact("/rewind", span=span)
 
     def rename(self, name: str) -> None:
-        self._name = name
+        self._name = of_type("name", name, str)
 
     def clear(self, name: str = "") -> None:
         """/clear: no request. The old conversation stays for /resume, under `name`."""
+        texts(name=name)
         self._name = name or self._name
         self._open(self._hook_output("clear"), EventKind.CLEAR, Miss.CLEAR)
         self._name = ""
 
     def resume(self, name: str = "") -> None:
         """/resume a conversation that was cleared, or with no name quit and come back to this one."""
+        texts(name=name)
         messages = self.context.messages
         if name:
             messages = self.conversations[one_of("conversation", name, self.conversations)]
@@ -190,7 +202,7 @@ class Session(Engine):
         self._name = name or self._name
 
     def switch_model(self, model: str) -> None:
-        self._use_model(model)
+        self._use_model(of_type("model", model, str))
         self._note(EventKind.MODEL, self.model.name)
 
     def effort(self, level: Effort) -> None:
@@ -209,6 +221,8 @@ class Session(Engine):
 
     def autocompact(self, size: int | str) -> None:
         """/autocompact. Like the client, it changes nothing when it cannot read the size."""
+        if not isinstance(size, str):
+            size = whole("size", size)
         changed = after_command(self.settings, str(size), self.model, self.client)
         self._note(EventKind.AUTOCOMPACT, f"{size} refused" if changed is self.settings else str(size))
         self.settings = changed
@@ -222,6 +236,7 @@ class Session(Engine):
 
     def upgrade(self, version: str) -> None:
         """Restart on another release of the client, and go on."""
+        facts.release(version)
         self.client = facts.client(version)
         self.window = resolve_window(self.model, self.settings, self.client)
         self._replace(self._loaded(self.context.messages), Miss.UPGRADE)
@@ -230,9 +245,11 @@ class Session(Engine):
 
     def sees(self, text: str) -> bool:
         """Would the next request carry this text?"""
+        texts(text=text)
         return any(text in block.text for block in self.context)
 
     def fate(self, text: str) -> Whereabouts:
+        texts(text=text)
         on_disk = [item.block(self.model) for item in self.inventory()]
         return trace(text, self.context, [*self._dropped, *on_disk], self.client)
 
@@ -263,6 +280,7 @@ class Session(Engine):
         return self.assume.reply_tokens if tokens is None else whole("reply_tokens", tokens)
 
     def _agent(self, task: str) -> Self:
+        texts(task=task)
         agent = self.branch()
         agent.ledger, agent.meter, agent.thread = self.ledger, self.meter, task
         agent.cache = self.cache.copy(
@@ -368,4 +386,5 @@ class Session(Engine):
 
 
 def _report(name: str, text: str, tokens: int) -> Block:
+    texts(report=text)
     return Block(name, Category.TOOL_OUTPUT, whole("report_tokens", tokens), text, role=Role.REPORT)

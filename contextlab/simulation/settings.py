@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from .errors import of_type, table_of
 from .facts import Client
 
 SCOPES = ("managed", "local", "project", "user")  # the first wins
@@ -20,6 +21,12 @@ class Settings:
     local: Json = field(default_factory=dict)
     project: Json = field(default_factory=dict)
     user: Json = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name in ("env", *SCOPES):  # what stands inside is the client's to ignore
+            table_of(name, getattr(self, name), object)
+        if self.flag is not None:
+            of_type("flag", self.flag, str)
 
     def files(self) -> Iterator[tuple[str, Json]]:
         return ((scope, getattr(self, scope)) for scope in SCOPES)

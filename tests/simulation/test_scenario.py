@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from contextlab.simulation import InputError, load_scenario
+from contextlab.simulation import InputError, Miss, load_scenario
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "scenarios.md").read_text()
 EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
@@ -62,3 +62,19 @@ def test_a_missing_or_oversized_file_is_refused():
         load_scenario("nope.toml")
     with pytest.raises(InputError, match="larger than 1,000,000 bytes"):
         load(EXAMPLE + "#" * 1_000_000)
+
+
+def test_too_many_rounds_in_all_are_refused_before_any_is_played():
+    fork = '[[step]]\ndo = "fork"\ntask = "x"\nstep = [{ do = "work", rounds = 100000 }]\n'
+    with pytest.raises(InputError, match="rounds add up to 100,000,020; a scenario may have 100,000"):
+        load(EXAMPLE + fork * 1_000)
+    with pytest.raises(InputError, match="inside one another"):
+        load("format = 1\nstep = " + "[" * 5_000 + "]" * 5_000)
+
+
+def test_forks_side_questions_effort_and_fast_mode_are_steps():
+    steps = """{ do = "ask" }, { do = "btw", text = "Why?" }, { do = "effort", level = "low" }, { do = "ask" },
+    { do = "fast" }, { do = "fork", task = "Try it", step = [{ do = "work", rounds = 1 }] }"""
+    ledger = load(f"format = 1\nstep = [{steps}]").run().ledger
+    assert [row.miss for row in ledger[:5]] == [Miss.FIRST, None, Miss.EFFORT, Miss.FAST, None]
+    assert [row.thread for row in ledger[3:]] == ["Try it", "Try it", "main"]

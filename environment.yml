@@ -11,6 +11,7 @@ dependencies:
   - jupyterlab>=4.4,<5
   - nbval>=0.11
   - pytest>=8.3
+  - pytest-xdist>=3.8
   - pip
   # The course itself, and what pyproject.toml needs beyond the above, such as a recent anthropic SDK.
   - pip:

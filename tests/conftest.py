@@ -9,6 +9,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_xdist_auto_num_workers(config):
+    """Workers pay off for the whole suite only. `-n 2` asks for them on a part."""
+    is_whole = config.args_source is config.ArgsSource.TESTPATHS and not config.option.keyword
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, 4) if is_whole else 0
+
+
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):
     """No test sees this machine's own Claude Code, or writes to the checkout."""

@@ -1,21 +1,24 @@
 """Drive the course in Chromium, with every request that leaves loopback blocked and noted."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import urlparse
 
-from playwright.sync_api import Page, Route, sync_playwright
+from playwright.sync_api import Browser, Page, Route, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 CLIENT_VARIABLES = ("CLAUDE", "ANTHROPIC", "DISABLE_AUTO")  # this machine's own must reach no test
 PATIENCE_MS = 180_000
+# A pattern and no function: Playwright then asks Python only about the requests that match.
+_OUTSIDE = re.compile(r"^(?!file:)[a-z]+://(?!(127\.0\.0\.1|localhost)(:\d+)?/)")
 _FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -55,21 +58,31 @@ def lab(home: Path) -> Iterator[str]:
 
 
 @contextmanager
-def offline_page(width: int = 1280, height: int = 900) -> Iterator[tuple[Page, list[str]]]:
-    """A page, and the list of the outside addresses that it tries to reach."""
+def chromium() -> Iterator[Browser]:
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=CHROMIUM, args=_FLAGS) as browser,
+    ):
+        yield browser
+
+
+@contextmanager
+def offline_page(
+    width: int = 1280, height: int = 900, browser: Browser | None = None
+) -> Iterator[tuple[Page, list[str]]]:
+    """A page with storage of its own, and the list of the outside addresses that it tries to reach."""
     blocked: list[str] = []
 
     def block(route: Route) -> None:
         blocked.append(route.request.url)
         route.abort()
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_FLAGS)
-        context = browser.new_context(viewport={"width": width, "height": height})
-        context.route(lambda url: urlparse(url).hostname not in (None, "127.0.0.1", "localhost"), block)
+    with ExitStack() as stack:
+        browser = browser or stack.enter_context(chromium())
+        context = stack.enter_context(browser.new_context(viewport={"width": width, "height": height}))
+        context.route(_OUTSIDE, block)
         context.set_default_timeout(PATIENCE_MS)
         yield context.new_page(), blocked
-        browser.close()
 
 
 def open_notebook(page: Page, address: str, name: str) -> None:

@@ -12,6 +12,7 @@ from contextlab.course.controls import combinations
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=60_000)
 
+ALWAYS = ("00", "02", "04")  # between them they have every kind of control
 TOO_WIDE = """() => [...document.querySelectorAll(".jp-OutputArea-output, .jp-RenderedMarkdown, .contextlab")]
     .filter((box) => box.scrollWidth > box.clientWidth + 1).map((box) => box.innerText.slice(0, 80))"""
 
@@ -55,7 +56,13 @@ def changes(page, explorer, part):
     return False
 
 
-@pytest.mark.parametrize("path", sorted(LESSONS.glob("*.ipynb")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path",
+    [
+        pytest.param(path, id=path.stem, marks=() if path.name[:2] in ALWAYS else pytest.mark.thorough)
+        for path in sorted(LESSONS.glob("*.ipynb"))
+    ],
+)
 def test_notebook_shows_pictures_and_then_live_charts(page, address, path):
     open_notebook(page, address, path.name)
     pictures = path.read_text().count('"image/png": "')

@@ -71,7 +71,7 @@ def file(chromium, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser_page(chromium):
-    with offline_page() as opened:
+    with offline_page(browser=chromium) as opened:
         yield opened
 
 

@@ -25,7 +25,7 @@ from traitlets.config import Config
 
 from contextlab.course.catalogue import COURSE, LESSONS, all_lessons
 from contextlab.course.figures import fill
-from contextlab.course.notebooks import PLACES_WIDGET, drop_live_widgets, own_code
+from contextlab.course.notebooks import GONE, PART, PLACES_WIDGET, drop_live_widgets, own_code
 from contextlab.course.pages import pages, render
 from contextlab.simulation.errors import InputError
 
@@ -100,6 +100,8 @@ def execute(notebook: NotebookNode) -> None:
 
 
 def _output(data: dict[str, Any], metadata: dict[str, Any], count: int | None) -> Any:
+    if data.get(PART, {}).get("kind") == GONE:
+        raise InputError(f"{data[PART]['name']} is no part of that kind in views.py or questions.toml")
     if "image/png" in data:
         data["image/png"] = _with_palette(data["image/png"])
     if count:

@@ -12,7 +12,7 @@ from .frame import Shown, box, remember, saved_text
 class ExamWidget:
     def __init__(self, moment: str) -> None:
         self._moment = one_of("moment", moment, ("before", "after"))
-        self._questions = questions("test").quiz
+        self._questions = questions(progress.TEST).quiz
         self.choices = [
             widgets.RadioButtons(options=[(o.text, o) for o in question.option], value=None)
             for question in self._questions
@@ -33,15 +33,18 @@ class ExamWidget:
             (question, choice.value) for question, choice in zip(self._questions, self.choices, strict=True)
         ]
         warnings = {
-            remember("test", f"{self._moment}/{q.id}", chosen.correct, chosen.text) for q, chosen in answered
+            remember(progress.TEST, f"{self._moment}/{q.id}", chosen.id, chosen.correct)
+            for q, chosen in answered
         }
         score = f"**{sum(chosen.correct for _, chosen in answered)} of {len(answered)}** right."
         if self._moment == "before":
             report = html.markdown(f"{score} The answers are in the lessons, so we keep them back for now.")
         else:
-            earlier = progress.test_results("before").values()
+            earlier = progress.first_try("before").values()
             before = (
-                f" Before the course: {sum(a.correct for a in earlier)} of {len(earlier)}." if earlier else ""
+                f" Before the course: {sum(bool(a.correct) for a in earlier)} of {len(earlier)}."
+                if earlier
+                else ""
             )
             report = html.markdown(score + before) + "".join(
                 html.markdown(question.ask) + html.reply(question, chosen)
@@ -52,7 +55,7 @@ class ExamWidget:
 
 
 def course_test(moment: str) -> Shown:
-    asked = questions("test").quiz
+    asked = questions(progress.TEST).quiz
     saved = saved_text(
         f"Test {moment} the course", "".join(map(html.question_only, asked)), f"{len(asked)} questions"
     )

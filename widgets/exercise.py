@@ -5,6 +5,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from contextlab.course import html
+from contextlab.course.controls import stored
 from contextlab.course.figures import fill
 from contextlab.course.parts import Challenge, Exercise, Verdict
 from contextlab.simulation import InputError
@@ -30,7 +31,10 @@ class ExerciseWidget:
             verdict = self._exercise.check(**self.controls.values)
         except InputError as error:
             verdict = Verdict(False, str(error))
-        self.result.value = html.verdict(verdict) + remember(self._lesson, self._part, verdict.passed)
+        setting = stored(self._exercise.controls, self.controls.values)
+        self.result.value = html.verdict(verdict) + remember(
+            self._lesson, self._part, setting, verdict.passed
+        )
 
 
 def challenge_result(challenge: Challenge, answer: Any, lesson: str, name: str) -> str:
@@ -41,4 +45,4 @@ def challenge_result(challenge: Challenge, answer: Any, lesson: str, name: str) 
         verdict = challenge.check(answer)
     except Exception as error:
         verdict = Verdict(False, f"Checking your answer raised {type(error).__name__}: {error}")
-    return html.verdict(verdict) + remember(lesson, f"challenge/{name}", verdict.passed)
+    return html.verdict(verdict) + remember(lesson, f"challenge/{name}", correct=verdict.passed)

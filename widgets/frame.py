@@ -52,10 +52,10 @@ def live_only(widget: widgets.Widget, description: str) -> Shown:
     )
 
 
-def remember(lesson: str, part: str, correct: bool, choice: str = "") -> str:
+def remember(lesson: str, part: str, value: Any = None, correct: bool | None = None) -> str:
     """Record an answer. Returns HTML that says so if it could not be saved."""
     try:
-        progress.record(lesson, part, correct, choice)
+        progress.record(lesson, part, value, correct)
     except OSError as error:
         return f'<p class="contextlab-note">Your progress was not saved: {escape(str(error))}</p>'
     return ""

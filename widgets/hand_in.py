@@ -5,14 +5,13 @@ from pathlib import Path
 
 import ipywidgets as widgets
 
-from contextlab.charts.team import mistakes_chart
 from contextlab.charts.theme import specification
 from contextlab.course import html
+from contextlab.course.group_view import group_view, mistakes_chart
 from contextlab.course.parts import Panel
-from contextlab.explorers.group_results import group_view
+from contextlab.course.results import SIGNATURE, files_in, own_results, read_group
 from contextlab.output import write_own_file
 from contextlab.simulation import InputError
-from contextlab.team.results import SIGNATURE, files_in, own_results, read_group
 
 from .files import FileSource, download_link, status
 from .frame import Shown, box, live_only

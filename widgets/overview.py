@@ -3,30 +3,32 @@
 import ipywidgets as widgets
 
 from contextlab.course import html, progress
-from contextlab.course.catalogue import find_lesson, notebooks
+from contextlab.course.catalogue import LessonSource, all_lessons
 from contextlab.course.parts import Exercise
 from contextlab.course.questions import written_questions
 
 from .frame import Shown, box, live_only
 
 
-def progress_rows() -> list[dict[str, str]]:
+def _row(lesson: LessonSource) -> dict[str, str]:
     # A guess counts when it is made; being wrong is part of the method.
-    done = {(a.lesson, a.part) for a in progress.answers() if a.correct or a.part.startswith("guess/")}
+    done = {e.part for e in progress.since_reset(lesson.id) if e.correct or e.part.startswith("guess/")}
+    asked = written_questions(lesson.id)
 
-    def tally(number: str, kind: str, names: list[str]) -> str:
-        count = sum((number, f"{kind}/{name}") in done for name in names)
+    def tally(kind: str, names: list[str]) -> str:
+        count = sum(f"{kind}/{name}" in done for name in names)
         return f"{'✓ ' if count == len(names) else ''}{count} of {len(names)}"
 
-    return [
-        {
-            "Lesson": find_lesson(number).label,
-            "Guesses": tally(number, "guess", [guess.id for guess in written_questions(number).guess]),
-            "Exercises": tally(number, "exercise", list(find_lesson(number).parts_of(Exercise))),
-            "Quiz": tally(number, "quiz", [question.id for question in written_questions(number).quiz]),
-        }
-        for number in notebooks()
-    ]
+    return {
+        "Lesson": lesson.label,
+        "Guesses": tally("guess", [guess.id for guess in asked.guess]),
+        "Exercises": tally("exercise", list(lesson.parts_of(Exercise))),
+        "Quiz": tally("quiz", [question.id for question in asked.quiz]),
+    }
+
+
+def progress_rows() -> list[dict[str, str]]:
+    return [_row(lesson) for lesson in all_lessons().values()]
 
 
 def my_progress() -> Shown:

@@ -28,5 +28,5 @@ class QuestionWidget:
 
     def _commit(self) -> None:
         if chosen := self.choice.value:
-            warning = remember(self._lesson, self._part, chosen.correct, chosen.text)
+            warning = remember(self._lesson, self._part, chosen.id, chosen.correct)
             self.reply.value = html.reply(self._question, chosen) + warning

@@ -1,4 +1,4 @@
-"""A team's charts: savings beside waiting, and a group's wrong answers."""
+"""A team's chart: savings beside waiting."""
 
 import altair as alt
 
@@ -35,22 +35,3 @@ def savings_chart() -> alt.HConcatChart:
         alt.LayerChart(layer=saved, width=WIDTH - 270, height=alt.Step(26)),
         alt.LayerChart(layer=waited, width=110, height=alt.Step(26)),
     )
-
-
-def mistakes_chart() -> alt.LayerChart:
-    """Dataset "rows", with case, moment, share and label."""
-    moments = ["before", "after"]
-    base = source().encode(
-        alt.X(
-            "share:Q",
-            title="Share of the answers that were wrong",
-            scale=alt.Scale(domain=[0, 1]),
-            axis=alt.Axis(format="%", tickCount=5),
-        ),
-        _case(),
-        alt.YOffset("moment:N", scale=alt.Scale(domain=moments)),
-    )
-    tones = alt.Scale(domain=moments, range=[COLOURS["Baseline"], COLOURS["Context"]])
-    bars = base.mark_bar().encode(alt.Color("moment:N", scale=tones, legend=None))
-    labels = base.mark_text(align="left", dx=5).encode(text="label:N")
-    return alt.LayerChart(layer=[bars, labels], width=WIDTH - 140, height=alt.Step(15))

@@ -2,10 +2,36 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum
 from itertools import product
 from typing import Any, Literal
 
 from contextlab.simulation.errors import one_of
+from contextlab.simulation.models import model
+
+
+class _Named(str):
+    """A label that carries its option's id."""
+
+    id: str
+
+
+def named(option_id: str, label: str) -> str:
+    """For an option whose value cannot be its id, because it is the label itself, a sentence or an object."""
+    text = _Named(label)
+    text.id = option_id
+    return text
+
+
+def model_named(name: str | None = None) -> str:
+    return named(model(name).id, model(name).name)
+
+
+def plain_id(value: Any) -> str:
+    """The id that a value gives its option."""
+    if isinstance(value, Enum):
+        return value.name.lower()
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 @dataclass(frozen=True)
@@ -16,6 +42,19 @@ class Control:
     options: Mapping[str, Any]  # what the learner sees: the value
     default: Any
     reset_by: str = ""  # the control that sets these buttons back to their default
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """By the options' ids, which are what notes and stored files name."""
+        return {
+            label.id if isinstance(label, _Named) else plain_id(value): label
+            for label, value in self.options.items()
+        }
+
+    def id_of(self, value: Any) -> str:
+        """A text box gives its text."""
+        found = (option_id for option_id, label in self.labels.items() if self.options[label] == value)
+        return next(found) if self.options else str(value)
 
 
 def _control(
@@ -56,6 +95,11 @@ def text_box(name: str, label: str, default: str = "") -> Control:
 
 def defaults(controls: Iterable[Control]) -> dict[str, Any]:
     return {control.name: control.default for control in controls}
+
+
+def stored(controls: Iterable[Control], values: Mapping[str, Any]) -> dict[str, str]:
+    """A setting as a file keeps it."""
+    return {control.name: control.id_of(values[control.name]) for control in controls}
 
 
 def combinations(controls: Sequence[Control]) -> Iterator[dict[str, Any]]:

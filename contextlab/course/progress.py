@@ -1,44 +1,71 @@
-"""The learner's answers, in progress.jsonl beside the notebooks.
+"""What the learner did, in progress.jsonl beside the notebooks. docs/teams.md has the format.
 
 The file is only ever appended to, one whole line at a time, so a crash or a second notebook loses nothing.
 """
 
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
+from . import format_1
+
 FILE = Path("progress.jsonl")
-FORMAT = 1
+FORMAT = 2
+TEST = "test"  # in place of a lesson's id: the test before and after the course
+RESET = "reset"  # in place of a part: the lesson starts again, and its history stays
 
 
-class Answer(msgspec.Struct, frozen=True):
+class Entry(msgspec.Struct, frozen=True):
+    """`value` is any JSON, with ids and never labels. `correct` is None where nothing was judged."""
+
     format: int
     lesson: str
-    part: str  # such as "guess/evening", "exercise/meeting" or "quiz/meters"
-    correct: bool
-    choice: str = ""
+    part: str  # such as "guess/evening", "exercise/meeting" or "before/buffer"
+    value: Any = None
+    correct: bool | None = None
 
 
-def record(lesson: str, part: str, correct: bool, choice: str = "", file: Path = FILE) -> None:
+class _Line(Entry, frozen=True):
+    choice: str = ""  # format 1 had this in place of `value`
+
+
+def record(lesson: str, part: str, value: Any = None, correct: bool | None = None, file: Path = FILE) -> None:
     # The newline comes first, so that a line that a crash tore cannot swallow this one.
     with file.open("ab", buffering=0) as log:
-        log.write(b"\n" + msgspec.json.encode(Answer(FORMAT, lesson, part, correct, choice)))
+        log.write(b"\n" + msgspec.json.encode(Entry(FORMAT, lesson, part, value, correct)))
 
 
-def answers(file: Path = FILE) -> list[Answer]:
+def history(file: Path = FILE) -> list[Entry]:
     """Oldest first. Torn lines, and those of a later format, stay in the file and are passed over."""
     found = []
-    for line in file.read_text("utf-8-sig", "replace").split("\n") if file.exists() else []:
+    for text in file.read_text("utf-8-sig", "replace").split("\n") if file.exists() else []:
         try:
-            found.append(msgspec.json.decode(line, type=Answer))
-        except msgspec.DecodeError:
+            line = msgspec.json.decode(text, type=_Line)
+        except (msgspec.DecodeError, RecursionError):
             continue
-    return [answer for answer in found if answer.format == FORMAT]
+        if line.format == FORMAT:
+            found.append(Entry(FORMAT, line.lesson, line.part, line.value, line.correct))
+        elif line.format == 1:
+            lesson = format_1.lesson_id(line.lesson)
+            value = format_1.option_id(lesson, line.part.partition("/")[2], line.choice)
+            found.append(Entry(FORMAT, lesson, line.part, value or None, line.correct))
+    return found
 
 
-def test_results(moment: str, file: Path = FILE) -> dict[str, Answer]:
-    """The latest answer to each question of the test "before" or "after" the course."""
-    taken = (
-        answer for answer in answers(file) if answer.lesson == "test" and answer.part.startswith(f"{moment}/")
-    )
-    return {answer.part.split("/")[1]: answer for answer in taken}
+def since_reset(lesson: str, file: Path = FILE) -> list[Entry]:
+    """A lesson's entries, oldest first, since the learner last started it again."""
+    entries: list[Entry] = []
+    for entry in history(file):
+        if entry.lesson == lesson:
+            entries = [] if entry.part == RESET else [*entries, entry]
+    return entries
+
+
+def first_try(moment: str, file: Path = FILE) -> dict[str, Entry]:
+    """Each question's first answer in the test "before" or "after". A second try may have seen the key."""
+    first: dict[str, Entry] = {}
+    for entry in history(file):
+        if entry.lesson == TEST and entry.part.startswith(f"{moment}/"):
+            first.setdefault(entry.part.partition("/")[2], entry)
+    return first

@@ -11,13 +11,16 @@ from contextlab.simulation.facts import read_toml
 
 from .catalogue import COURSE, find_lesson
 from .figures import evaluate, fill
-
-TEST = "test"  # in place of a lesson: the test before and after the course
+from .progress import TEST
 
 
 class Option(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """`text` is plain; `reply` is Markdown, and speaks to the person who chose this option."""
+    """`text` is plain; `reply` is Markdown, and speaks to the person who chose this option.
 
+    Learners' files store `id`: keep it when you reword an option, and change it when its meaning changes.
+    """
+
+    id: str
     text: str
     reply: str
     correct: bool = False
@@ -61,7 +64,9 @@ def _filled(question: Question, name: str) -> Question:
     lesson, file = None if name == TEST else name, questions_file(name).relative_to(COURSE)
     if sum(option.correct for option in question.option) != 1:
         raise InputError(f"{file}: {question.id} needs exactly one correct option")
+    if len({option.id for option in question.option}) < len(question.option):
+        raise InputError(f"{file}: two options of {question.id} have the same id")
     if not evaluate(question.holds, lesson):
         raise InputError(f"{file}: the answer to {question.id} is stale; {question.holds} no longer holds")
-    options = [Option(fill(o.text, lesson), fill(o.reply, lesson), o.correct) for o in question.option]
+    options = [Option(o.id, fill(o.text, lesson), fill(o.reply, lesson), o.correct) for o in question.option]
     return Question(question.id, fill(question.ask, lesson), options, fill(question.reveal, lesson))

@@ -1,4 +1,4 @@
-"""The trainer's notes and timetables. They name parts and controls as the learner sees them."""
+"""The trainer's notes and timetables. They name parts, controls and options by their ids."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple
@@ -9,15 +9,15 @@ from contextlab.simulation.errors import one_of
 from contextlab.simulation.facts import read_toml
 
 from .catalogue import COURSE, find_lesson
-from .controls import defaults
+from .controls import defaults, plain_id
 from .parts import Exercise, Explorer
 from .questions import Option, Question, questions
 
 
 class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """`set` maps a control's label to an option's. `say` is true as long as the headline contains `shows`."""
+    """`set` maps a control's name to an option's id. `say` is true as long as the headline contains `shows`."""
 
-    set: dict[str, str]
+    set: dict[str, str | bool | int | float]
     shows: str
     say: str
 
@@ -84,6 +84,7 @@ class Timing(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class Played(NamedTuple):
     step: Step
+    labels: dict[str, str]  # of the controls that it sets, and their options
     headline: str
 
 
@@ -100,20 +101,22 @@ def vote(lesson: str) -> tuple[Question, list[tuple[Option, str]]]:
     notes, guesses = note(lesson), {guess.id: guess for guess in questions(lesson).guess}
     question = guesses[one_of(f"the vote in {lesson}/notes.toml", notes.vote, guesses)]
     what = f"an option of the vote, which {lesson}/notes.toml lacks,"
-    return question, [(o, notes.expect[one_of(what, o.text, notes.expect)]) for o in question.option]
+    return question, [(o, notes.expect[one_of(what, o.id, notes.expect)]) for o in question.option]
 
 
 def demonstration(lesson: str) -> Iterator[Played]:
     """Play the steps on the real explorer. A control stays where the step before has left it."""
     notes, explorers, where = note(lesson), find_lesson(lesson).parts_of(Explorer), f"in {lesson}/notes.toml"
     explorer = explorers[one_of(f"the explorer {where}", notes.explorer, explorers)]
-    controls = {control.label: control for control in explorer.controls}
+    controls = {control.name: control for control in explorer.controls}
     setting = defaults(explorer.controls)
     for step in notes.step:
-        for label, option in step.set.items():
-            control = controls[one_of(f"a control {where}", label, controls)]
-            setting[control.name] = control.options[one_of(f"{label} {where}", option, control.options)]
-        yield Played(step, explorer.view(**setting).headline)
+        labels = {}
+        for name, value in step.set.items():
+            control = controls[one_of(f"a control {where}", name, controls)]
+            labels[control.label] = control.labels[one_of(f"{name} {where}", plain_id(value), control.labels)]
+            setting[name] = control.options[labels[control.label]]
+        yield Played(step, labels, explorer.view(**setting).headline)
 
 
 def right_settings(exercise: Exercise) -> Mapping[str, Any]:

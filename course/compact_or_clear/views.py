@@ -8,11 +8,11 @@ import altair as alt
 
 from contextlab.charts.common import cost_bars, cost_rows
 from contextlab.charts.theme import COLOURS, WIDTH, source
-from contextlab.course.controls import buttons, slider
+from contextlab.course.controls import buttons, model_named, slider
 from contextlab.course.excerpts import reading
 from contextlab.course.parts import Challenge, Explorer, LessonPart, Panel, Verdict, View
 from contextlab.formats import percent, short, times, usd
-from contextlab.simulation import Category, Kind, models
+from contextlab.simulation import Category, Kind
 from contextlab.story import RULE
 
 from . import cases
@@ -227,7 +227,7 @@ PARTS: dict[str, LessonPart] = {
         [
             slider("history_tokens", "Context now", SIZES, 180_000, short),
             buttons("break_minutes", "The cache is", {"Warm": 0, "Cold": COLD_MINUTES}),
-            buttons("model", "Model", {models.model(name).name: name for name in MODELS}),
+            buttons("model", "Model", {model_named(name): name for name in MODELS}),
         ],
         payback_view,
         payback_chart,

@@ -8,12 +8,11 @@ import altair as alt
 from contextlab import story
 from contextlab.charts.common import TOKEN_AXIS, Rows, cost_bars, cost_rows
 from contextlab.charts.theme import COLOURS, WIDTH, source
-from contextlab.course.controls import buttons
+from contextlab.course.controls import buttons, model_named, named
 from contextlab.course.parts import Explorer, Panel, View
 from contextlab.formats import duration, short, usd
 from contextlab.simulation import Category, Kind, Ledger, Session, Settings
 from contextlab.simulation.facts import current_version, value
-from contextlab.simulation.models import model
 
 EARLIER_RELEASE = "2.1.311"
 LONG_DAY_ROUNDS, CURVE_POINTS = 700, 40
@@ -90,7 +89,11 @@ def _grown(tokens: int, setup: str) -> Session:
     return day
 
 
-ON, OFF, API_KEY = "Subscription", "Subscription, feature off", "API key"
+ON, OFF, API_KEY = (
+    named("on", "Subscription"),
+    named("off", "Subscription, feature off"),
+    named("api-key", "API key"),
+)
 SETUPS: dict[str, dict[str, Any]] = {
     ON: {},
     OFF: {"settings": Settings(user={"idleCompaction": False})},
@@ -197,7 +200,7 @@ _SIZES = {short(tokens): tokens for tokens in SIZES}
 TRIGGER = Explorer(
     [
         buttons("version", "Claude Code", RELEASES),
-        buttons("model_name", "Model", [model(name).name for name in ("opus-5-5", "sonnet-4-6")]),
+        buttons("model_name", "Model", [model_named(name) for name in ("opus-5-5", "sonnet-4-6")]),
     ],
     trigger_view,
     lambda: curve_chart(round(1.08 * value("max_window_tokens"))),

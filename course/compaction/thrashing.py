@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from contextlab import story
-from contextlab.course.controls import buttons, slider
+from contextlab.course.controls import buttons, named, slider
 from contextlab.course.parts import Exercise, Explorer, Verdict, View
 from contextlab.formats import short
 from contextlab.simulation import Kind, Project, Session, filler
@@ -14,7 +14,12 @@ from .compaction_timing import counted, curve_chart, curve_rows, trigger_rows
 FILES, FILE_TOKENS, WINDOW_TOKENS = 12, 12_000, 200_000
 TEAMS = ("api", "web", "mobile", "data", "infra", "billing", "search", "mail")
 RULES_BYTES = value("thrashing_rules_bytes")
-AS_IS, IMPORTED, SCOPED = "Leave them", "Import them with @", "Give each a paths: header"
+AS_IS, IMPORTED, SCOPED = (
+    named("as-is", "Leave them"),
+    named("import", "Import them with @"),
+    named("paths", "Give each a paths: header"),
+)
+NOTHING = named("nothing", "Nothing")
 MOST_COMPACTIONS = 1
 
 
@@ -74,7 +79,7 @@ def check_cure(layout: str, pieces: int, command: str) -> Verdict:
         f"{' before it stopped again' if day.stopped else ''}; the target is all, with at most {MOST_COMPACTIONS}. "
         f"The start-up load is {short(day.context.startup_tokens)} tokens."
     )
-    if command == "Nothing":
+    if command == NOTHING:
         result += " You started again with the window still full."
     return Verdict(files == FILES and compactions <= MOST_COMPACTIONS, result)
 
@@ -105,7 +110,7 @@ CURE = Exercise(
     controls=[
         buttons("layout", "The rules", [AS_IS, IMPORTED, SCOPED]),
         buttons("pieces", "Claude reads each file", {"Whole": 1, "In four pieces": 4}),
-        buttons("command", "Before you start again", ["Nothing", "/compact", "/clear"]),
+        buttons("command", "Before you start again", [NOTHING, "/compact", "/clear"]),
     ],
     check=check_cure,
     hint="What is in the context right after a compaction? A summary can only shrink the conversation.",

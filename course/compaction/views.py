@@ -7,7 +7,7 @@ import altair as alt
 
 from contextlab import story
 from contextlab.charts.common import category_bars, category_rows, cost_bars, cost_rows
-from contextlab.course.controls import buttons, slider
+from contextlab.course.controls import buttons, named, slider
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
 from contextlab.formats import duration, short, usd
 from contextlab.simulation import Category, Ledger, Request, Session, Settings
@@ -122,7 +122,11 @@ def steps_chart() -> alt.VConcatChart:
     return chart
 
 
-LEAVE, AFTER, BEFORE = "Leave it to Claude Code", "After lunch", "Before lunch"
+LEAVE, AFTER, BEFORE = (
+    named("leave", "Leave it to Claude Code"),
+    named("after", "After lunch"),
+    named("before", "Before lunch"),
+)
 
 
 def afternoon(when: str, focus: str = "") -> tuple[Session, Ledger]:
@@ -163,10 +167,13 @@ def check_lunch(when: str, focus: str) -> Verdict:
     return Verdict(is_cheap and not lost, " ".join(parts))
 
 
-PROMPTS = {"“Fix it by revoking…”": "Fix it", "“Review the change.”": "Review the change."}
+PROMPTS = {
+    named("fix", "“Fix it by revoking…”"): "Fix it",
+    named("review", "“Review the change.”"): "Review the change.",
+}
 REWINDS: dict[str, Rewind] = {
-    "Summarise up to it": "summarise up to",
-    "Summarise from it": "summarise from",
+    named("up-to", "Summarise up to it"): "summarise up to",
+    named("from", "Summarise from it"): "summarise from",
     "Just go back to it": "restore",
 }
 
@@ -230,7 +237,8 @@ def figures() -> dict[str, Any]:
         "cold_ratio": cold.cost_usd / warm.cost_usd,
         "afternoon_rounds": AFTERNOON_ROUNDS,
         "budget": budget_usd(),
-        "afternoon_usd": {when: afternoon(when)[1].cost_usd for when in (LEAVE, AFTER, BEFORE)},
+        "afternoon_usd": lambda when: afternoon(when)[1].cost_usd,
+        "when": {"leave": LEAVE, "after": AFTER, "before": BEFORE},
         "real_before": steps[real - 1].context_tokens,
         "real_after": steps[real].context_tokens,
         "status_share": 0.36,
@@ -257,7 +265,7 @@ PARTS: dict[str, LessonPart] = {
                 "When",
                 {"Right now": 0, f"After {duration(LUNCH_MINUTES)}": LUNCH_MINUTES},
             ),
-            buttons("focus", "You type", {"/compact": "", f"/compact {FOCUS}": FOCUS}),
+            buttons("focus", "You type", {"/compact": "", named("focus", f"/compact {FOCUS}"): FOCUS}),
         ],
         steps_view,
         steps_chart,
@@ -274,9 +282,11 @@ PARTS: dict[str, LessonPart] = {
                 "With the focus",
                 {
                     "None": "",
-                    "what matters": "keep what matters",
-                    "cookie bug": "the cookie bug",
-                    "cookie bug, payments rule": "the cookie bug and the payments rule",
+                    named("vague", "what matters"): "keep what matters",
+                    named("cause", "cookie bug"): "the cookie bug",
+                    named(
+                        "cause-and-rule", "cookie bug, payments rule"
+                    ): "the cookie bug and the payments rule",
                 },
             ),
         ],
@@ -284,8 +294,8 @@ PARTS: dict[str, LessonPart] = {
         hint="One control decides the cost, and the other what Claude still knows. "
         "The summariser cannot know what *you* think matters.",
         solution="Compact **before lunch**, while the cache is warm, and **name both things**. That costs "
-        "{{ afternoon_usd['Before lunch'] | usd }}, against {{ afternoon_usd['After lunch'] | usd }} after lunch "
-        "and {{ afternoon_usd['Leave it to Claude Code'] | usd }} with no compaction. So if you forgot, "
+        "{{ afternoon_usd(when.before) | usd }}, against {{ afternoon_usd(when.after) | usd }} after lunch "
+        "and {{ afternoon_usd(when.leave) | usd }} with no compaction. So if you forgot, "
         "compacting late can still beat carrying on. A rule that must always hold is safer in `CLAUDE.md`: "
         "that is the next lesson.",
         right={"when": BEFORE, "focus": "the cookie bug and the payments rule"},

@@ -7,14 +7,19 @@ import altair as alt
 
 from contextlab.charts.common import TOKEN_AXIS
 from contextlab.charts.theme import CACHE_WRITE, WIDTH, colours, source
-from contextlab.course.controls import buttons, menu, slider
+from contextlab.course.controls import buttons, menu, named, slider
 from contextlab.course.parts import Exercise, Explorer, Verdict, View
 from contextlab.formats import duration, percent, short, usd
 from contextlab.simulation import Kind, Miss, Replay
 from contextlab.simulation.models import model
 from contextlab.simulation.real import real_session
 
-HIT, PAUSE, SWITCH, UNSEEN = "No miss", "Miss: the pause", "Miss: the model", "Miss: no visible cause"
+HIT, PAUSE, SWITCH, UNSEEN = (
+    named("hit", "No miss"),
+    named("pause", "Miss: the pause"),
+    named("model", "Miss: the model"),
+    named("unseen", "Miss: no visible cause"),
+)
 REWRITTEN = "A rewritten history"
 _CAUSES = {None: UNSEEN, Miss.EXPIRED: PAUSE, Miss.MODEL: SWITCH}
 SUSPECTS, CONTEXT_POINTS = 8, 60

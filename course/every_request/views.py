@@ -10,7 +10,7 @@ from contextlab import story
 from contextlab.charts.common import TOKEN_AXIS, cost_bars, cost_rows
 from contextlab.charts.prefix import layer_rows, prefix_bars, request_rows
 from contextlab.charts.theme import COLOURS, WIDTH, source
-from contextlab.course.controls import buttons, menu, slider
+from contextlab.course.controls import buttons, menu, model_named, named, slider
 from contextlab.course.parts import Challenge, Explorer, LessonPart, Verdict, View
 from contextlab.formats import duration, percent, short, times, usd
 from contextlab.simulation import Kind, Ledger, Miss, Request, Session
@@ -21,7 +21,7 @@ from contextlab.simulation.models import model
 from . import real_misses
 
 SHORT, LONG = value("short_cache_minutes"), value("long_cache_minutes")
-USUAL, CHEAPER = model().name, model("sonnet").name
+USUAL, CHEAPER = model_named(), model_named("sonnet")
 QUESTION = "Which file was that in?"
 COFFEE_MINUTES, LUNCH_MINUTES, NIGHT_MINUTES = 10, 90, 16 * 60
 ROUNDS = range(20, 221, 20)  # ends below the first compaction
@@ -143,16 +143,18 @@ def _delegate(day: Session) -> None:
 
 _LATER_RELEASE = "99.0.0"
 ACTIONS: dict[str, Callable[[Session], None]] = {
-    "Nothing special": lambda day: None,
-    "Edit CLAUDE.md": _edit_instructions,
-    "Invoke a skill": lambda day: day.use_skill("deploy"),
-    "Start a subagent": _delegate,
-    "Connect an MCP server that changes the tools": lambda day: day.connect("database", tools=12),
-    "Upgrade Claude Code": lambda day: day.upgrade(_LATER_RELEASE),
-    "/rewind to before the last prompt": lambda day: day.rewind("Review the change."),
-    "/clear": lambda day: day.clear(),
-    "Quit, then /resume": lambda day: day.resume(),
-    "Edit CLAUDE.md, quit, then /resume": _edit_and_resume,
+    named("nothing", "Nothing special"): lambda day: None,
+    named("edit", "Edit CLAUDE.md"): _edit_instructions,
+    named("skill", "Invoke a skill"): lambda day: day.use_skill("deploy"),
+    named("subagent", "Start a subagent"): _delegate,
+    named("connect", "Connect an MCP server that changes the tools"): lambda day: day.connect(
+        "database", tools=12
+    ),
+    named("upgrade", "Upgrade Claude Code"): lambda day: day.upgrade(_LATER_RELEASE),
+    named("rewind", "/rewind to before the last prompt"): lambda day: day.rewind("Review the change."),
+    named("clear", "/clear"): lambda day: day.clear(),
+    named("resume", "Quit, then /resume"): lambda day: day.resume(),
+    named("edit-and-resume", "Edit CLAUDE.md, quit, then /resume"): _edit_and_resume,
 }
 
 
@@ -243,7 +245,7 @@ def figures() -> dict[str, Any]:
 
 
 LIFETIMES = {f"{duration(LONG)} (subscription)": LONG, f"{duration(SHORT)} (API key)": SHORT}
-PRICED_MODELS = [model(name).name for name in ("opus", "sonnet", "fable", "haiku", "opus-5")]
+PRICED_MODELS = [model_named(name) for name in ("opus", "sonnet", "fable", "haiku", "opus-5")]
 
 PARTS: dict[str, LessonPart] = {
     "lunch": Explorer(

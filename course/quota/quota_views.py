@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from contextlab.charts.common import Rows
+from contextlab.course.controls import named
 from contextlab.course.parts import View
 from contextlab.formats import duration, percent, short
 from contextlab.simulation import Kind, Ledger, Miss, Quota, Request, Session
@@ -31,10 +32,10 @@ USUAL = Habits()
 LEAN = Habits(between_tasks="clear", at_meeting="compact before", delegates=True)
 HABITS = {
     "Terse prompts": Habits(prompt_tokens=TERSE_PROMPT_TOKENS),
-    "/compact before the meeting": Habits(at_meeting="compact before"),
-    "Subagents read the logs": Habits(delegates=True),
-    "/clear between tasks": Habits(between_tasks="clear"),
-    "Those three together": LEAN,
+    named("compact-before", "/compact before the meeting"): Habits(at_meeting="compact before"),
+    named("subagents", "Subagents read the logs"): Habits(delegates=True),
+    named("clear", "/clear between tasks"): Habits(between_tasks="clear"),
+    named("lean", "Those three together"): LEAN,
     "/compact every third prompt": Habits(compacts_eagerly=True),
     "A window of 150k": Habits(window=150_000),
     "Sonnet in place of Opus": Habits(model="sonnet"),

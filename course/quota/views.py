@@ -3,7 +3,7 @@
 from typing import Any
 
 from contextlab.charts.quota import day_chart, share_bars, week_chart
-from contextlab.course.controls import buttons, slider
+from contextlab.course.controls import buttons, named, slider
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict
 from contextlab.formats import duration, percent, short
 from contextlab.simulation import Quota, Session
@@ -104,8 +104,13 @@ def figures() -> dict[str, Any]:
     }
 
 
-_DAYS = {"As usual": USUAL, **{name: HABITS[name] for name in list(HABITS)[1:5]}}
-_WEEKS = {"As usual": USUAL, "/clear between tasks": HABITS["/clear between tasks"], "The three habits": LEAN}
+_USUAL = named("usual", "As usual")
+_DAYS = {_USUAL: USUAL, **{name: HABITS[name] for name in list(HABITS)[1:5]}}
+_WEEKS = {
+    _USUAL: USUAL,
+    named("clear", "/clear between tasks"): Habits(between_tasks="clear"),
+    named("lean", "The three habits"): LEAN,
+}
 
 PARTS: dict[str, LessonPart] = {
     "day": Explorer(
@@ -180,7 +185,7 @@ PARTS: dict[str, LessonPart] = {
             buttons(
                 "between_tasks",
                 "Between unrelated tasks",
-                {"Go on": "go on", "/compact": "compact", "/clear": "clear"},
+                {named("go-on", "Go on"): "go on", "/compact": "compact", "/clear": "clear"},
             ),
             buttons(
                 "at_meeting",
@@ -188,8 +193,8 @@ PARTS: dict[str, LessonPart] = {
                 {
                     "Just leave": "nothing",
                     "/clear": "clear",
-                    "/compact with a focus, before": "compact before",
-                    "The same, after": "compact after",
+                    named("compact-before", "/compact with a focus, before"): "compact before",
+                    named("compact-after", "The same, after"): "compact after",
                 },
             ),
             buttons("delegates", "The logs are read by", {"Claude itself": False, "A subagent": True}),

@@ -8,7 +8,7 @@ from typing import Any
 import altair as alt
 
 from contextlab.charts.theme import COLOURS, INK, WIDTH, source
-from contextlab.course.controls import buttons, menu, prediction, text_box
+from contextlab.course.controls import buttons, menu, named, prediction, text_box
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
 from contextlab.formats import number, short
 from contextlab.probe import cases, survival
@@ -144,11 +144,11 @@ def releases_chart() -> alt.Chart:
 
 
 MARKED = {
-    "In CLAUDE.md": "root CLAUDE.md",
-    "In the small file modified longest ago": survival.OLDEST_FILE,
-    "In the small file modified last": survival.NEWEST_FILE,
-    "In a recently modified file of 9,000 tokens": survival.LARGE_FILE,
-    "In the output of a command": survival.SHELL,
+    named("root", "In CLAUDE.md"): "root CLAUDE.md",
+    named("oldest-file", "In the small file modified longest ago"): survival.OLDEST_FILE,
+    named("newest-file", "In the small file modified last"): survival.NEWEST_FILE,
+    named("large-file", "In a recently modified file of 9,000 tokens"): survival.LARGE_FILE,
+    named("output", "In the output of a command"): survival.SHELL,
 }
 
 

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
+from contextlab.course.controls import named
 from contextlab.course.parts import View
 from contextlab.formats import short
 from contextlab.inspection.report import WindowInForce
@@ -12,10 +13,10 @@ from contextlab.simulation.models import model
 from contextlab.team.policy import settings_text
 
 SENTENCE, COMMAND, PROJECT, MANAGED = (
-    "A sentence in CLAUDE.md",
-    "Your own /autocompact",
-    "Project settings",
-    "Managed settings",
+    named("sentence", "A sentence in CLAUDE.md"),
+    named("command", "Your own /autocompact"),
+    named("project", "Project settings"),
+    named("managed", "Managed settings"),
 )
 _USER, _OWN_WINDOW, _SMALL_MODEL = "~/.claude/settings.json", 600_000, "claude-haiku-4-5"
 

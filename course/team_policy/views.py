@@ -3,7 +3,7 @@
 from typing import Any
 
 from contextlab.charts.team import savings_chart
-from contextlab.course.controls import buttons, slider
+from contextlab.course.controls import buttons, named, slider
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
 from contextlab.formats import duration, percent, short
 from contextlab.simulation import Assumptions
@@ -151,7 +151,10 @@ PARTS: dict[str, LessonPart] = {
             buttons(
                 "assume",
                 "Read again after a summary",
-                {f"{short(case.reread_tokens)} tokens": case for case in (KIND, USUAL, HARSH)},
+                {
+                    named(str(case.reread_tokens), f"{short(case.reread_tokens)} tokens"): case
+                    for case in (KIND, USUAL, HARSH)
+                },
                 USUAL,
             ),
             buttons("baseline", "Compared with", {"The logs": 0, f"A {short(DEFAULT)} default": DEFAULT}),

@@ -7,7 +7,7 @@ import altair as alt
 
 from contextlab.charts.common import stacked_bars
 from contextlab.charts.grid import BUFFER, COLUMNS, FREE, LINES, grid, grid_rows, window_parts
-from contextlab.course.controls import buttons, slider
+from contextlab.course.controls import buttons, named, slider
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
 from contextlab.formats import number, short, usd
 from contextlab.simulation import Category, Fate, Project, Session, Settings, filler
@@ -89,14 +89,16 @@ def fill_view(step: int) -> View:
 
 RUNBOOK = filler(300, "Runbook")
 REQUESTS = 100
+IN_ROOT, IN_SKILL = named("root", "In CLAUDE.md"), named("skill", "In a skill")
+IMPORTED = named("import", "Imported with @")
 PLACES: dict[str, tuple[Category, Callable[[Project], Project]]] = {
-    "In CLAUDE.md": (Category.INSTRUCTIONS, lambda p: p.with_line("CLAUDE.md", RUNBOOK)),
-    "Imported with @": (
+    IN_ROOT: (Category.INSTRUCTIONS, lambda p: p.with_line("CLAUDE.md", RUNBOOK)),
+    IMPORTED: (
         Category.INSTRUCTIONS,
         lambda p: p.with_file("docs/runbook.md", RUNBOOK).with_line("CLAUDE.md", "@docs/runbook.md"),
     ),
     "In a rule with paths:": (Category.INSTRUCTIONS, lambda p: p.with_rule("runbook", RUNBOOK, "db/**")),
-    "In a skill": (
+    IN_SKILL: (
         Category.SKILLS,
         lambda p: p.with_skill("runbook", "How to migrate the database.", RUNBOOK),
     ),
@@ -140,8 +142,8 @@ def loading_view(needed_at: int) -> View:
     ]
     needed = "Never needed" if needed_at == NEVER else f"Needed {_when(needed_at)}"
     return View(
-        f"{needed}, the runbook adds {usd(costs['In CLAUDE.md'])} to the session from CLAUDE.md, "
-        f"and {usd(costs['In a skill'])} from a skill.",
+        f"{needed}, the runbook adds {usd(costs[IN_ROOT])} to the session from CLAUDE.md, "
+        f"and {usd(costs[IN_SKILL])} from a skill.",
         {"rows": rows},
     )
 
@@ -177,7 +179,7 @@ def tidied(runbook: str, web_style: str, tests_first: str, plugin: bool) -> Proj
     if runbook in PLACES:
         project = PLACES[runbook][1](project)
     project = project.with_rule("web", WEB_STYLE, web_style)
-    if tests_first == "In CLAUDE.md":
+    if tests_first == IN_ROOT:
         project = project.with_line("CLAUDE.md", TESTS_FIRST)
     else:
         project = project.with_skill("commit", "How to commit.", TESTS_FIRST)
@@ -185,9 +187,7 @@ def tidied(runbook: str, web_style: str, tests_first: str, plugin: bool) -> Proj
 
 
 def target_tokens() -> int:
-    return round(
-        Session(project=tidied("In a skill", "web/**", "In CLAUDE.md", False)).context.tokens + 700, -3
-    )
+    return round(Session(project=tidied(IN_SKILL, "web/**", IN_ROOT, False)).context.tokens + 700, -3)
 
 
 def check_startup(project: Any) -> Verdict:
@@ -261,7 +261,7 @@ def figures() -> dict[str, Any]:
         "subagent_tokens": max(row.context_tokens for row in end.ledger if row.thread != "main"),
         "contexts": _models_by_context(),
         "runbook_lines": RUNBOOK.count("\n"),
-        "import_saving": 1 - never["Imported with @"] / never["In CLAUDE.md"],
+        "import_saving": 1 - never[IMPORTED] / never[IN_ROOT],
         "target": target_tokens(),
     }
 
@@ -293,14 +293,14 @@ PARTS: dict[str, LessonPart] = {
             buttons(
                 "runbook",
                 "The long migration runbook",
-                ["In CLAUDE.md", "Imported with @", "In a skill", "Deleted"],
+                [IN_ROOT, IMPORTED, IN_SKILL, named("deleted", "Deleted")],
             ),
             buttons(
                 "web_style",
                 "Style guide for web/",
                 {"In a rule": "", "In a rule with paths: web/**": "web/**"},
             ),
-            buttons("tests_first", "The one-line pytest rule", ["In CLAUDE.md", "In a skill"]),
+            buttons("tests_first", "The one-line pytest rule", [IN_ROOT, IN_SKILL]),
             buttons("plugin", "A chart plugin that nobody uses", {"Enabled": True, "Disabled": False}),
         ],
         check=lambda **choices: check_startup(tidied(**choices)),
@@ -308,8 +308,8 @@ PARTS: dict[str, LessonPart] = {
         solution="The runbook goes into a **skill**, the style guide into a **rule with paths**, and the plugin "
         "is **disabled**, because its descriptions load whether you use it or not. The pytest rule **stays in "
         "CLAUDE.md**: it is one line, and always needed.",
-        right={"runbook": "In a skill", "web_style": "web/**", "plugin": False},
-        wrong={"runbook": "Imported with @", "web_style": "web/**", "plugin": False},
+        right={"runbook": IN_SKILL, "web_style": "web/**", "plugin": False},
+        wrong={"runbook": IMPORTED, "web_style": "web/**", "plugin": False},
     ),
     "rule": Challenge(
         check_rule,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from contextlab.charts.sweep import contexts_chart, savings_chart, sweep_chart
-from contextlab.course.controls import Control, buttons, menu, slider
+from contextlab.course.controls import Control, buttons, menu, named, slider
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Verdict
 from contextlab.formats import duration, percent, short
 from contextlab.simulation import Session, Settings
@@ -20,7 +20,7 @@ HEAVY_REREAD_TOKENS, SLIDING_WINDOW, SUBAGENT_WINDOW = 30_000, 200_000, 150_000
 PLACES = {
     "/autocompact": "command",
     "~/.claude/settings.json, as a number": "user",
-    '.claude/settings.local.json, as text like "200k"': "local text",
+    named("local-text", '.claude/settings.local.json, as text like "200k"'): "local text",
     ".claude/settings.local.json, as a number": "local",
 }
 

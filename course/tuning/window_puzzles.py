@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from contextlab.course.controls import Control, buttons
+from contextlab.course.controls import Control, buttons, named
 from contextlab.course.parts import Panel, Verdict, View
 from contextlab.formats import short
 from contextlab.simulation import Session, Settings
@@ -25,9 +25,10 @@ def window_after(settings: Settings, typed: str = "", model_name: str | None = N
     return resolve_window(model(model_name), settings, client())
 
 
-SHELLS = ["Nothing", f"{VARIABLE}=600000", f"{VARIABLE}=200", f"{SWITCH}=1"]
+SHELLS = [named("nothing", "Nothing"), f"{VARIABLE}=600000", f"{VARIABLE}=200", f"{SWITCH}=1"]
 PROJECT_VALUES = {"Not set": "", "300000": 300_000, '"300k"': "300k", "50000": 50_000}
-TYPED = {"Nothing": "", **{text: text for text in (f"{FLAG}250k", f"{COMMAND}500k", f"{COMMAND}200")}}
+_TYPED = {"flag": f"{FLAG}250k", "command": f"{COMMAND}500k", "bare-number": f"{COMMAND}200"}
+TYPED = {"Nothing": "", **{named(name, text): text for name, text in _TYPED.items()}}
 
 
 def bench_view(shell: str, typed: str, project_value: int | str) -> View:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 
+from contextlab.course.controls import named
 from contextlab.formats import number
 from contextlab.simulation import Fate, Hook, Project, Session, facts, filler
 from contextlab.story import RULE, shop
@@ -40,7 +41,7 @@ def _at_line(path: str, line: int, text: str | None = None) -> Project:
 def _in_memory(line: int) -> Place:
     path, cap = shop().memory_path, facts.value("memory_lines")
     return Place(
-        f"MEMORY.md line {line}",
+        named(f"memory-{line}", f"MEMORY.md line {line}"),
         path,
         lambda: _at_line(path, line, filler(230, "Memory")),
         f"The first {cap} lines of MEMORY.md load at start, and again after a compaction. The rest never does.",
@@ -71,40 +72,40 @@ _API_RULES = ".claude/rules/api.md"
 
 PLACES = (
     Place(
-        "Chat",
+        named("chat", "Chat"),
         "",
         shop,
         "The chat is replaced by a summary, which may or may not repeat the rule. Ours assumes the worst.",
     ),
     Place(
-        "Root CLAUDE.md",
+        named("root", "Root CLAUDE.md"),
         "CLAUDE.md",
         lambda: _at_line("CLAUDE.md", 5),
         "The root CLAUDE.md is read from disk at start, and again after each /compact and /clear.",
     ),
     Place(
-        "api/CLAUDE.md",
+        named("nested", "api/CLAUDE.md"),
         "api/CLAUDE.md",
         lambda: shop().with_line("api/CLAUDE.md", RULE),
         f"A CLAUDE.md in a subfolder {_ON_TOUCH}",
     ),
     Place(
-        "Rule with paths:",
+        named("path-rule", "Rule with paths:"),
         _API_RULES,
         lambda: shop().with_line(_API_RULES, RULE),
         f"A rule with paths: {_ON_TOUCH}",
     ),
     _in_memory(10),
     _in_memory(210),
-    Place("Top of a skill", DEPLOY, lambda: _at_line(DEPLOY, 5), _SKILL),
-    Place("End of a skill", DEPLOY, lambda: shop().with_line(DEPLOY, RULE), _SKILL),
+    Place(named("skill-top", "Top of a skill"), DEPLOY, lambda: _at_line(DEPLOY, 5), _SKILL),
+    Place(named("skill-end", "End of a skill"), DEPLOY, lambda: shop().with_line(DEPLOY, RULE), _SKILL),
     _in_hook(
-        "Hook: startup",
+        named("hook-startup", "Hook: startup"),
         "startup",
         "This hook runs once. What it printed is part of the conversation, and is summarised with it.",
     ),
     _in_hook(
-        "Hook: also compact",
+        named("hook-compact", "Hook: also compact"),
         "startup|clear|compact",
         "This hook runs again after each /compact and /clear, and what it prints is added anew.",
     ),

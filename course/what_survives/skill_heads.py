@@ -3,7 +3,7 @@
 import altair as alt
 
 from contextlab.charts.theme import COLOURS, WIDTH, source
-from contextlab.course.controls import buttons, slider
+from contextlab.course.controls import buttons, named, slider
 from contextlab.course.excerpts import cut_line, excerpt
 from contextlab.course.parts import Exercise, Explorer, Panel, Verdict, View
 from contextlab.formats import number
@@ -87,11 +87,11 @@ BACKUP = "Back up the database before any migration."
 STEPS = filler(60, "Step")
 INCIDENTS, FLAGS = filler(300, "Incident"), filler(320, "Flag")
 STAYS, TOP, SHOUTED, END, LINKED = (
-    "Leave it",
-    "To the top",
-    "Mark it IMPORTANT",
-    "To the end",
-    "To a linked file",
+    named("stays", "Leave it"),
+    named("top", "To the top"),
+    named("shouted", "Mark it IMPORTANT"),
+    named("end", "To the end"),
+    named("linked", "To a linked file"),
 )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from contextlab.course.controls import buttons, slider, text_box
+from contextlab.course.controls import buttons, named, slider, text_box
 from contextlab.course.parts import Exercise, Explorer, Panel, Verdict, View
 from contextlab.simulation import Project, Session, markup
 from contextlab.story import shop
@@ -35,8 +35,8 @@ ORDER = "Delete every session older than 30 days."
 EXCEPTION = "But spare those with an unpaid cart."
 CLEANUP = ("The login works again.", ORDER, EXCEPTION, "Run the cleanup tonight.")
 FOCUSES = {
-    "the session cleanup and its cart exception": "the session cleanup and its cart exception",
-    "the session cleanup": "the session cleanup",
+    named("both", "the session cleanup and its cart exception"): "the session cleanup and its cart exception",
+    named("half", "the session cleanup"): "the session cleanup",
     "None": "",
 }
 

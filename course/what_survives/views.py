@@ -7,7 +7,7 @@ import altair as alt
 
 from contextlab.charts.common import TOKEN_AXIS, category_rows
 from contextlab.charts.theme import WIDTH, colours, source
-from contextlab.course.controls import buttons, slider
+from contextlab.course.controls import buttons, named, slider
 from contextlab.course.excerpts import cut_line, excerpt, reading
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
 from contextlab.formats import number, short, usd
@@ -120,11 +120,11 @@ def place_chart() -> alt.LayerChart:
 
 OLD_LINE, NEW_LINE = "Run pytest before each commit.", "Run pytest and mypy before each commit."
 AFTER_EDIT: dict[str, Callable[[Session], None]] = {
-    "Just go on": lambda session: None,
-    "Say it in the chat too": lambda session: session.ask(NEW_LINE),
+    named("go-on", "Just go on"): lambda session: None,
+    named("say", "Say it in the chat too"): lambda session: session.ask(NEW_LINE),
     "/compact": Session.compact,
     "/clear": Session.clear,
-    "Restart and resume": Session.resume,
+    named("resume", "Restart and resume"): Session.resume,
 }
 
 
@@ -153,9 +153,12 @@ def edit_view(then: str) -> View:
 API_GUIDE = "Paginate every list.\n" + filler(150, "API style")
 SMOKE_TEST = "Run the smoke test after each deploy."
 FORCE_PUSH = "git push --force"
-CHAT, ROOT, NESTED = "Chat", "Root CLAUDE.md", "api/CLAUDE.md"
-SKILL_TOP, SKILL_END = "Top of the deploy skill", "End of the deploy skill"
-REMINDER, GUARD = "A reminding hook", "A denying hook"
+CHAT, ROOT, NESTED = named("chat", "Chat"), named("root", "Root CLAUDE.md"), named("nested", "api/CLAUDE.md")
+SKILL_TOP, SKILL_END = (
+    named("skill-top", "Top of the deploy skill"),
+    named("skill-end", "End of the deploy skill"),
+)
+REMINDER, GUARD = named("reminder", "A reminding hook"), named("guard", "A denying hook")
 
 
 def _put(project: Project, text: str, place: str) -> Project:

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
+from contextlab.course.controls import named
 from contextlab.course.parts import Panel, Verdict
 from contextlab.formats import number
 from contextlab.simulation import Category, Hook, Project, Quota, Session, filler
@@ -15,9 +16,21 @@ OWN_SKILLS, PLUGIN_SKILLS = 12, 20
 FAILURES_TOKENS = 500
 _DESCRIPTION = "Does one chore, and says at length when it applies and which options it takes. " * 6
 
-KEEP, IMPORT, SKILL = "In CLAUDE.md", "Imported with @", "In a skill"
-LISTED, HIDE_OWN, HIDE_ALL = "On none", "On the chores", "On the chores and review"
-WHOLE, BE_BRIEF, TRIM = "Leave it", "CLAUDE.md says “be brief”", "A hook keeps only failures"
+KEEP, IMPORT, SKILL = (
+    named("root", "In CLAUDE.md"),
+    named("import", "Imported with @"),
+    named("skill", "In a skill"),
+)
+LISTED, HIDE_OWN, HIDE_ALL = (
+    named("none", "On none"),
+    named("chores", "On the chores"),
+    named("all", "On the chores and review"),
+)
+WHOLE, BE_BRIEF, TRIM = (
+    named("whole", "Leave it"),
+    named("be-brief", "CLAUDE.md says “be brief”"),
+    named("hook", "A hook keeps only failures"),
+)
 
 
 class SetUp(NamedTuple):

@@ -9,7 +9,7 @@ import altair as alt
 from contextlab.charts.common import Rows
 from contextlab.charts.day import day_chart, day_rows
 from contextlab.charts.theme import COLOURS, WIDTH, source
-from contextlab.course.controls import buttons, slider
+from contextlab.course.controls import buttons, named, slider
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
 from contextlab.formats import duration, number, percent, short
 from contextlab.simulation import Project, Session, facts
@@ -18,7 +18,7 @@ from . import lean_habits as habits
 from . import working_day as game
 from .working_day import DECISIONS, QUOTA, STRATEGIES, TASKS, Day, clock
 
-OPEN = "Not yet"
+OPEN = named("open", "Not yet")
 MOST_POINTS = len(TASKS) * game.TASK_POINTS + game.RULE_POINTS + game.QUOTA_POINTS
 CARELESS, CAREFUL = STRATEGIES["Never look"], STRATEGIES["Fit the moment"]
 _INVENTED = "The allowance is invented for the game, and the weight of a cache read is an assumption."

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from contextlab.course.controls import named
 from contextlab.formats import duration, short
 from contextlab.simulation import InputError, Kind, Miss, Project, Quota, Session
 from contextlab.simulation.errors import one_of
@@ -21,10 +22,18 @@ _DIARY_COLUMNS = 46
 STEPS = "Remaining steps: move the tax code, then delete OldCart."
 MIGRATION = "psql -c 'ALTER TABLE payments ADD gift_card_id int'"
 
-IN_CHAT, IN_ROOT, IN_API = "Say it in the chat", "Root CLAUDE.md", "api/CLAUDE.md"
-READ_HERE, READ_AND_COMPACT, SUBAGENT = "Read them here", "Read, then /compact", "Send a subagent"
-CARRY_ON, COMPACT, CLEAR = "Carry on", "/compact", "/clear"
-JUST_GO, FOCUS = "Just go", "/compact with a focus"
+IN_CHAT, IN_ROOT, IN_API = (
+    named("chat", "Say it in the chat"),
+    named("root", "Root CLAUDE.md"),
+    named("nested", "api/CLAUDE.md"),
+)
+READ_HERE, READ_AND_COMPACT, SUBAGENT = (
+    named("here", "Read them here"),
+    named("compact", "Read, then /compact"),
+    named("subagent", "Send a subagent"),
+)
+CARRY_ON, COMPACT, CLEAR = named("carry-on", "Carry on"), "/compact", "/clear"
+JUST_GO, FOCUS = named("go", "Just go"), named("focus", "/compact with a focus")
 
 
 def clock(seconds: float) -> str:
@@ -259,8 +268,8 @@ DECISIONS = (
 )
 
 STRATEGIES: dict[str, tuple[str, ...]] = {
-    "Never look": (IN_CHAT, READ_HERE, CARRY_ON, JUST_GO),
-    "Always /compact": (IN_CHAT, READ_AND_COMPACT, COMPACT, FOCUS),
-    "Always /clear": (IN_ROOT, READ_HERE, CLEAR, CLEAR),
-    "Fit the moment": (IN_ROOT, SUBAGENT, CLEAR, FOCUS),
+    named("careless", "Never look"): (IN_CHAT, READ_HERE, CARRY_ON, JUST_GO),
+    named("always-compact", "Always /compact"): (IN_CHAT, READ_AND_COMPACT, COMPACT, FOCUS),
+    named("always-clear", "Always /clear"): (IN_ROOT, READ_HERE, CLEAR, CLEAR),
+    named("careful", "Fit the moment"): (IN_ROOT, SUBAGENT, CLEAR, FOCUS),
 }

@@ -8,17 +8,18 @@ from contextlab.agent import StandIn, programs, refunds
 from contextlab.agent.content import Json, all_parts
 from contextlab.agent.programs import Outcome
 from contextlab.agent.server import USAGE_FIELDS, price_usd
+from contextlab.course.controls import named
 from contextlab.course.parts import Panel, Verdict, View
 from contextlab.formats import number, percent, short, usd
 from contextlab.simulation import facts, models
 
 TICKETS = 24
 NEVER, ON_DEMAND, THRESHOLD, OWN, CLEARING = (
-    "Never",
-    "On demand",
-    "At a threshold",
-    "Own summary",
-    "Clear tool results",
+    named("never", "Never"),
+    named("on-demand", "On demand"),
+    named("threshold", "At a threshold"),
+    named("own", "Own summary"),
+    named("clearing", "Clear tool results"),
 )
 
 _LOOP = """for _ in range(TICKETS):
@@ -135,13 +136,17 @@ def logged_days() -> list[Outcome]:
     return [day(way, facts.value("api_least_threshold_tokens")) for way in (ON_DEMAND, THRESHOLD)]
 
 
+ALL, TWICE = named("all", "All iterations"), named("both", "Top level + iterations")
 SOURCES: dict[str, Callable[[Json], list[Json]]] = {
-    "Top level": lambda usage: [usage],
-    "Last iteration": lambda usage: usage["iterations"][-1:],
-    "All iterations": lambda usage: list(usage["iterations"]),
-    "Top level + iterations": lambda usage: [usage, *usage["iterations"]],
+    named("top", "Top level"): lambda usage: [usage],
+    named("last", "Last iteration"): lambda usage: usage["iterations"][-1:],
+    ALL: lambda usage: list(usage["iterations"]),
+    TWICE: lambda usage: [usage, *usage["iterations"]],
 }
-FIELDS = {"Input and output": ("input_tokens", "output_tokens"), "Cache reads and writes too": USAGE_FIELDS}
+FIELDS = {
+    named("plain", "Input and output"): ("input_tokens", "output_tokens"),
+    named("with-cache", "Cache reads and writes too"): USAGE_FIELDS,
+}
 
 
 def _usd(entries: Sequence[Json], fields: Sequence[str] = USAGE_FIELDS) -> float:

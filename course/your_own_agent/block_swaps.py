@@ -6,6 +6,7 @@ from functools import cache
 from contextlab.agent import programs, refunds
 from contextlab.agent.programs import Outcome
 from contextlab.charts.common import category_rows
+from contextlab.course.controls import named
 from contextlab.course.parts import Panel, Verdict, View
 from contextlab.formats import number, short
 from contextlab.simulation import Category, facts
@@ -50,15 +51,15 @@ RIGHT_ORDER, OLD_BEHIND, OLD_FIRST, NO_BLOCK = (
     "[question]",
 )
 ORDERS = {
-    "Block": RIGHT_ORDER,
-    "Block + old messages": OLD_BEHIND,
-    "Old messages + block": OLD_FIRST,
-    "Neither": NO_BLOCK,
+    named("block", "Block"): RIGHT_ORDER,
+    named("old-behind", "Block + old messages"): OLD_BEHIND,
+    named("old-first", "Old messages + block"): OLD_FIRST,
+    named("neither", "Neither"): NO_BLOCK,
 }
 EDITS = {
-    "As returned": "",
-    "Summary edited": 'block["content"][0].content += " Refund all."',
-    "Signature made up": 'block["content"][0].signature = "trust-me"',
+    named("as-returned", "As returned"): "",
+    named("edited", "Summary edited"): 'block["content"][0].content += " Refund all."',
+    named("forged", "Signature made up"): 'block["content"][0].signature = "trust-me"',
 }
 _ASK_BATCH = 'question = user("Which batch is it?")\n'
 
@@ -116,14 +117,14 @@ def _replies(outcome: Outcome) -> str:
     )
 
 
-HALF_A_RULE = "Keep the task, the batch and the refund rule."
-COMPLETE = "Keep the task, the batch, the parcel condition and who must approve."
+HALF_A_RULE = named("half-a-rule", "Keep the task, the batch and the refund rule.")
+COMPLETE = named("complete", "Keep the task, the batch, the parcel condition and who must approve.")
 _WRITTEN = (
-    "Be thorough. Lose nothing important.",
+    named("vague", "Be thorough. Lose nothing important."),
     HALF_A_RULE,
-    "Keep the batch, the parcel condition and who must approve.",
+    named("no-task", "Keep the batch, the parcel condition and who must approve."),
     COMPLETE,
-    "Keep the task, the batch and the policy on software, word for word.",
+    named("policy", "Keep the task, the batch and the policy on software, word for word."),
 )
 INSTRUCTIONS = {"None: the default": "", **{text: text for text in _WRITTEN}}
 NEEDED = {
@@ -153,8 +154,14 @@ HELD, LAMPS, RELEASED = (
     "Order 88 is for two lamps.",
     "Order 88 is released: refund it.",
 )
-CUTS = {"Everything so far": "len(history)", "All but the last turn": "len(history) - 4"}
-SWAPS = {"The block alone": "[block]", "Block, then all after the cut": "[block, *history[cut:]]"}
+CUTS = {
+    named("all", "Everything so far"): "len(history)",
+    named("but-last", "All but the last turn"): "len(history) - 4",
+}
+SWAPS = {
+    named("alone", "The block alone"): "[block]",
+    named("with-rest", "Block, then all after the cut"): "[block, *history[cut:]]",
+}
 
 
 def cut_view(cut: str, works_on: bool, swap: str) -> View:
@@ -183,21 +190,21 @@ def cut_view(cut: str, works_on: bool, swap: str) -> View:
 
 
 REQUESTS = {
-    "Nothing more": _compaction(""),
-    "context_management": _compaction(
+    named("plain", "Nothing more"): _compaction(""),
+    named("edits", "context_management"): _compaction(
         "", extra='\n    context_management={"edits": [\n        {"type": "compact_20260112"}]},'
     ),
-    "Stop sequences": _compaction("", extra='\n    stop_sequences=["END"],'),
-    "An output format": _compaction(
+    named("stop", "Stop sequences"): _compaction("", extra='\n    stop_sequences=["END"],'),
+    named("format", "An output format"): _compaction(
         "",
         extra='\n    output_config={"format": {\n        "type": "json_schema",'
         '\n        "schema": {"type": "object"}}},',
     ),
-    "A forced tool choice": _compaction("", extra='\n    tool_choice={"type": "any"},'),
-    "A free tool choice": _compaction("", extra='\n    tool_choice={"type": "auto"},'),
-    "Very long instructions": _compaction('"Keep it. " * 2000'),
-    "A cut after a tool call": _compaction("", "history[:-2]"),
-    "No messages": _compaction("", "[]"),
+    named("forced-tool", "A forced tool choice"): _compaction("", extra='\n    tool_choice={"type": "any"},'),
+    named("free-tool", "A free tool choice"): _compaction("", extra='\n    tool_choice={"type": "auto"},'),
+    named("long", "Very long instructions"): _compaction('"Keep it. " * 2000'),
+    named("mid-tool", "A cut after a tool call"): _compaction("", "history[:-2]"),
+    named("empty", "No messages"): _compaction("", "[]"),
 }
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import altair as alt
 
 from contextlab.agent import refunds
+from contextlab.agent.server import USAGE_FIELDS
 from contextlab.charts.common import TOKEN_AXIS, stacked_bars
 from contextlab.charts.theme import colours, source
 from contextlab.course.controls import buttons, menu, slider
@@ -86,8 +87,8 @@ PARTS: dict[str, LessonPart] = {
         "iterations: a summary, and then a reply.",
         solution="Add up **all iterations**, with **cache reads and writes**. The top level covers only the "
         "reply, so it misses every summary. The reply is an iteration too, so adding both counts it twice.",
-        right={"source": "All iterations", "fields": runs.FIELDS["Cache reads and writes too"]},
-        wrong={"source": "Top level + iterations", "fields": runs.FIELDS["Cache reads and writes too"]},
+        right={"source": runs.ALL, "fields": USAGE_FIELDS},
+        wrong={"source": runs.TWICE, "fields": USAGE_FIELDS},
     ),
     "ways": Explorer(
         [

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from contextlab.course.controls import named
 from contextlab.inspection.sample import sample
 from contextlab.simulation import Project, filler
 
@@ -44,28 +45,33 @@ def _as_it_is(project: Project) -> Project:
     return project
 
 
+LEAVE, DELETE = named("leave", "Leave it"), named("delete", "Delete the line")
+POINT, TO_TOP = named("point", "Point it at docs/rules/"), named("top", "Move it to the top")
+TO_TOPIC = named("topic", "Move old notes to a topic file")
 CHOICES: dict[str, dict[str, Change]] = {
     "payments": {
-        "Leave it": _as_it_is,
-        "Delete the line": replacing("CLAUDE.md", "@docs/payments.md", ""),
-        "Point it at docs/rules/": replacing("CLAUDE.md", "@docs/payments.md", "@docs/rules/payments.md"),
+        LEAVE: _as_it_is,
+        DELETE: replacing("CLAUDE.md", "@docs/payments.md", ""),
+        POINT: replacing("CLAUDE.md", "@docs/payments.md", "@docs/rules/payments.md"),
     },
     "backup": {
-        "Leave it": _as_it_is,
-        "Move it to the top": _safety_first,
-        "Mark it IMPORTANT": replacing(DEPLOY, BACKUP, f"**IMPORTANT:** {BACKUP}"),
+        LEAVE: _as_it_is,
+        TO_TOP: _safety_first,
+        named("shouted", "Mark it IMPORTANT"): replacing(DEPLOY, BACKUP, f"**IMPORTANT:** {BACKUP}"),
     },
     "port": {
-        "Leave it": _as_it_is,
-        "Repeat it at the end": lambda project: project.with_line(MEMORY, f"- Remember: {PORT}"),
-        "Move old notes to a topic file": _notes_to_topic,
+        LEAVE: _as_it_is,
+        named("repeat", "Repeat it at the end"): lambda project: project.with_line(
+            MEMORY, f"- Remember: {PORT}"
+        ),
+        TO_TOPIC: _notes_to_topic,
     },
     "window": {text: replacing(SETTINGS, '"200k"', text) for text in ('"200k"', "200", "200000", '"200000"')},
 }
 SOLUTION = {
-    "payments": "Point it at docs/rules/",
-    "backup": "Move it to the top",
-    "port": "Move old notes to a topic file",
+    "payments": POINT,
+    "backup": TO_TOP,
+    "port": TO_TOPIC,
     "window": "200000",
 }
 STEPS: dict[str, Change] = {

@@ -8,7 +8,7 @@ from typing import Any
 import altair as alt
 
 from contextlab.charts.common import category_rows, stacked_bars
-from contextlab.course.controls import buttons, slider
+from contextlab.course.controls import buttons, model_named, slider
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
 from contextlab.formats import number, short
 from contextlab.inspection import Report, text
@@ -237,7 +237,7 @@ PARTS: dict[str, LessonPart] = {
     "colleague": Explorer(
         [
             buttons("start_in", "Starts Claude Code in", {"shop": ".", "shop/api": "api"}),
-            buttons("model", "Model", ["Opus 5.6", "Sonnet 4.6"]),
+            buttons("model", "Model", [model_named("opus"), model_named("sonnet-4-6")]),
             slider("skills", "More skills", [0, 5, 20, 60]),
         ],
         colleague_view,
@@ -255,7 +255,7 @@ PARTS: dict[str, LessonPart] = {
         "notes to a topic file**, which brings the port within the lines that load. Write the window as "
         "**`200000`**: a settings file takes only a plain number, in full.",
         right=mends.SOLUTION,
-        wrong={**mends.SOLUTION, "payments": "Delete the line"},
+        wrong={**mends.SOLUTION, "payments": mends.DELETE},
     ),
     "split": Challenge(
         check_split,

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from contextlab.charts.audit import savings_chart, session_chart
-from contextlab.course.controls import menu
+from contextlab.course.controls import menu, named
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Verdict, View
 from contextlab.explorers.audit.report import Report
 from contextlab.explorers.audit.views import savings_view, session_view
@@ -23,8 +23,12 @@ BREAK_MINUTES = client().long_cache_minutes
 TARGET_SHARE, SMALLER_WINDOW = 0.25, 300_000
 ONE_LONG_TASK = "many-breaks"
 COLLEAGUES = {"a": "marathon", "b": ONE_LONG_TASK, "c": "compacted"}
-NOTHING, WINDOW = "Change nothing", f"A window of {short(SMALLER_WINDOW)}"
-IDLE, CLEAR, SHORT_CACHE = "Compact while idle", "/clear after each long break", "The short cache lifetime"
+NOTHING, WINDOW = named("nothing", "Change nothing"), named("window", f"A window of {short(SMALLER_WINDOW)}")
+IDLE, CLEAR, SHORT_CACHE = (
+    named("idle", "Compact while idle"),
+    named("clear", "/clear after each long break"),
+    named("short-cache", "The short cache lifetime"),
+)
 CURES: dict[str, dict[str, Any]] = {
     NOTHING: {},
     WINDOW: {"window": SMALLER_WINDOW},

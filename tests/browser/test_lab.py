@@ -90,7 +90,7 @@ def test_notebook_shows_pictures_and_then_live_charts(page, address, path):
 
 def test_a_guess_is_answered_recorded_and_left_out_of_the_saved_file(page, address, learner_home):
     name, folder = notebooks()["00"].name, learner_home / "contextlab"
-    earlier = progress.answers(folder / progress.FILE)  # the tests share one learner
+    earlier = progress.history(folder / progress.FILE)  # the tests share one learner
     open_notebook(page, address, name)
     run_all(page)
     guess = page.locator(".contextlab-guess-first").first
@@ -100,9 +100,9 @@ def test_a_guess_is_answered_recorded_and_left_out_of_the_saved_file(page, addre
     command(page, "docmanager:save")
     close_notebook(page)
 
-    assert progress.answers(folder / progress.FILE) == [
+    assert progress.history(folder / progress.FILE) == [
         *earlier,
-        progress.Answer(1, "00", "guess/evening", False, "The same"),
+        progress.Entry(2, "start_here", "guess/evening", "same", False),
     ]
     saved = json.dumps(json.loads((folder / name).read_text()))
     assert "image/png" in saved

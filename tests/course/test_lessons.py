@@ -17,7 +17,8 @@ from contextlab.course.controls import combinations, defaults
 from contextlab.course.figures import bare_figures
 from contextlab.course.notebooks import PART, PLACES_WIDGET
 from contextlab.course.parts import Challenge, Exercise, Explorer
-from contextlab.course.questions import TEST, questions, questions_file
+from contextlab.course.progress import TEST
+from contextlab.course.questions import questions, questions_file
 
 MOST_SETTINGS = 300  # the exported course holds a frame for each
 PAGES = pytest.mark.parametrize("path", sorted(LESSONS.glob("*.ipynb")), ids=lambda path: path.stem)
@@ -114,6 +115,14 @@ def test_lesson_has_the_usual_frame(number):
     assert len(questions(number).quiz) >= 3
     declared = {*parts, *(guess.id for guess in questions(number).guess)}
     assert declared == set(re.findall(r'lesson\.(?:guess|explore|exercise|check)\("([^"]+)"', text))
+
+
+@each(Explorer | Exercise)
+def test_every_option_has_an_id_that_is_no_label(number, part):
+    for control in part.controls:
+        assert len(control.labels) == len(control.options)
+        worded = [name for name in control.labels if re.search("[A-Z][a-z]", name) or len(name) > 40]
+        assert worded == [], "give the option a short value, or wrap its label in named(id, label)"
 
 
 @each(Explorer)

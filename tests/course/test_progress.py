@@ -1,25 +1,36 @@
+import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import msgspec
+import pytest
 
 from contextlab.widgets import Lesson
 from contextlab.widgets.exam import ExamWidget
+from contextlab.widgets.exercise import ExerciseWidget
 from contextlab.widgets.frame import remember
 from contextlab.widgets.overview import progress_rows
 
 from contextlab.course import progress
+from contextlab.course import results
+from contextlab.course.catalogue import find_lesson
+from contextlab.course.group_view import group_view
 from contextlab.course.questions import questions
+
+WRITTEN_BY_0_1 = Path(__file__).with_name("format_1")
 
 
 def test_two_notebooks_at_once_lose_nothing():
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda n: progress.record("00", f"quiz/{n}", True), range(400)))
-    assert sorted(answer.part for answer in progress.answers()) == sorted(f"quiz/{n}" for n in range(400))
+        list(pool.map(lambda n: progress.record("00", f"quiz/{n}", "a", True), range(400)))
+    assert sorted(answer.part for answer in progress.history()) == sorted(f"quiz/{n}" for n in range(400))
 
 
 def test_a_torn_line_or_a_later_format_spoils_no_other_answer():
-    written = b'{"format":1,"lesson":"00","part":"guess/a","correct":true}\r\n{"format":2}\n{"format":1,"les'
+    written = b'{"format":1,"lesson":"00","part":"guess/a","correct":true}\r\n{"format":3,"lesson":"a","part":"b"}\n{"format":1,"les'
     progress.FILE.write_bytes(written)
-    progress.record("01", "guess/b", False)
-    assert [answer.part for answer in progress.answers()] == ["guess/a", "guess/b"]
+    progress.record("01", "guess/b", "a", False)
+    assert [answer.part for answer in progress.history()] == ["guess/a", "guess/b"]
     assert progress.FILE.read_bytes().startswith(written)
 
 
@@ -28,12 +39,12 @@ def test_running_cells_records_nothing_and_a_failed_save_is_said():
     lesson.guess("evening"), lesson.exercise("meeting"), lesson.check("surprise", None), lesson.quiz()
     assert not progress.FILE.exists()
     progress.FILE.mkdir()
-    assert "not saved" in remember("00", "guess/evening", True)
+    assert "not saved" in remember("00", "guess/evening", "same", False)
 
 
 def test_the_overview_counts_what_was_solved_once():
     for part, correct in [("exercise/meeting", True), ("exercise/meeting", False), ("quiz/cumulative", True)]:
-        progress.record("00", part, correct)
+        progress.record("start_here", part, correct=correct)
     first, second, *_ = progress_rows()
     assert (first["Exercises"], first["Quiz"], first["Guesses"]) == ("✓ 1 of 1", "1 of 3", "0 of 2")
     assert second["Exercises"] == "0 of 1"
@@ -60,4 +71,65 @@ def test_an_incomplete_test_is_not_scored():
     exam = ExamWidget("before")
     exam.button.click()
     assert "Still open: 1, 2" in exam.result.value
-    assert progress.answers() == []
+    assert progress.history() == []
+
+
+def test_an_exercise_is_stored_by_ids():
+    live = ExerciseWidget(find_lesson("team_policy").parts["decide"], "team_policy", "decide")
+    live.controls.widgets["window"].label = "250k"
+    live.controls.widgets["place"].index = 2
+    live.button.click()
+    assert progress.history() == [
+        progress.Entry(2, "team_policy", "exercise/decide", {"window": "250000", "place": "project"}, True)
+    ]
+
+
+def test_a_reset_starts_one_lesson_again_and_erases_nothing():
+    for lesson, part in [("quota", "a"), ("tuning", "b"), ("quota", progress.RESET), ("quota", "c")]:
+        progress.record(lesson, part)
+    assert [[entry.part for entry in progress.since_reset(name)] for name in ("quota", "tuning")] == [["c"], ["b"]]
+    assert len(progress.history()) == 4
+
+
+@pytest.fixture
+def reworded(monkeypatch):
+    asked = questions("test")
+    quiz = [
+        msgspec.structs.replace(q, option=[msgspec.structs.replace(o, text=f"New {o.id}") for o in q.option])
+        for q in asked.quiz
+    ]
+    monkeypatch.setattr(results, "questions", lambda name: msgspec.structs.replace(asked, quiz=quiz))
+
+
+def test_progress_of_version_0_1_opens_whole_and_is_not_rewritten(reworded):
+    written = (WRITTEN_BY_0_1 / "answers.jsonl").read_bytes()
+    progress.FILE.write_bytes(written)
+    entries = progress.history()
+    assert len(entries) == len(written.split(b"\n")) - 1
+    assert {entry.lesson for entry in entries} == {"test", "start_here", "compaction", "hand-in"}
+    assert not any(" " in (entry.value or "") for entry in entries), "a sentence was not given its id"
+    assert progress.Entry(2, "start_here", "guess/evening", "same", False) in entries
+    assert [e.correct for e in entries if e.part == "exercise/meeting"] == [False, True]
+    handed_in = results.read_results((WRITTEN_BY_0_1 / "results.json").read_bytes(), "old")
+    assert results.own_results() == handed_in
+    assert progress.FILE.read_bytes() == written
+
+
+def test_results_of_version_0_1_pool_with_new_ones_after_a_rewording(reworded):
+    shutil.copy(WRITTEN_BY_0_1 / "results.json", "old.json")
+    take("before", right=5), take("after", right=10)
+    Path("new.json").write_text(results.own_results().text)
+    view = group_view(results.read_group(results.files_in(Path())))
+    assert "The 2 who took both went from 4.0 to 9.0" in view.headline
+    assert [row["Wrong answer"][:4] for row in view.table] == ["New ", "New "]
+    assert view.note == ""
+
+
+@pytest.mark.parametrize("call", ["guess('old')", "explore('old')", "exercise('old')", "check('old', 1)"])
+def test_a_part_that_is_gone_gives_one_line_that_names_the_new_notebook(call):
+    names = {"lesson": Lesson("03")}
+    assert "new 03-compaction.ipynb, rename this notebook" in repr(eval(f"lesson.{call}", names))
+    Path("03-compaction.new-1a2b3c.ipynb").touch()
+    assert repr(eval(f"lesson.{call}", names)) == (
+        "This lesson has no part “old” any more. Open the new lesson: 03-compaction.new-1a2b3c.ipynb."
+    )

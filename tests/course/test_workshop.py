@@ -40,14 +40,14 @@ def test_notes_name_parts_of_the_core_and_headings_under_go_deeper(lesson):
     assert note.extra
     for extra in note.extra:
         assert f"### {extra.heading}\n" in deeper
-    assert [option.text for option, _ in workshop.vote(lesson)[1]] == list(note.expect)
+    assert [option.id for option, _ in workshop.vote(lesson)[1]] == list(note.expect)
 
 
 @EACH_LESSON
 def test_each_step_of_a_demonstration_shows_what_the_trainer_says(lesson):
     played = list(workshop.demonstration(lesson))
     assert len(played) >= 2
-    for step, headline in played:
+    for step, _, headline in played:
         assert step.shows in headline
 
 

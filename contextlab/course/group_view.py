@@ -1,9 +1,13 @@
 """What a trainer sees of a group's tests: which misconceptions remain."""
 
-from contextlab.course.parts import View
+import altair as alt
+
+from contextlab.charts.theme import COLOURS, WIDTH, source
+from contextlab.formats import counted
 from contextlab.output import printable
-from contextlab.team.results import MOMENTS, Group, Tally, mean_score
-from contextlab.transcripts.advice import counted
+
+from .parts import View
+from .results import MOMENTS, Group, Tally, mean_score
 
 
 def group_view(group: Group) -> View:
@@ -25,15 +29,15 @@ def group_view(group: Group) -> View:
 
 def _beliefs(tallies: list[Tally], moment: str) -> list[dict[str, str]]:
     """Every wrong option that somebody chose, the commonest first."""
-    held = [(count, tally, text) for tally in tallies for text, count in tally.wrong.items() if count]
+    held = [(count, tally, option) for tally in tallies for option, count in tally.wrong.items() if count]
     return [
         {
             f"Chosen {moment}": f"{count} of {tally.chosen.total()}",
-            "Wrong answer": text,
+            "Wrong answer": option.text,
             "Question": tally.question.ask.replace("*", "").replace("`", ""),
             "Go back": tally.question.reveal,
         }
-        for count, tally, text in sorted(held, key=lambda entry: -entry[0])
+        for count, tally, option in sorted(held, key=lambda entry: -entry[0])
     ]
 
 
@@ -58,3 +62,21 @@ def _note(group: Group) -> str:
     if unknown := group.unknown_answers:
         notes.append(f"Left out: {counted(unknown, 'answer')} that this edition of the test does not have.")
     return " ".join(notes)
+
+
+def mistakes_chart() -> alt.LayerChart:
+    """Dataset "rows", with case, moment, share and label."""
+    base = source().encode(
+        alt.X(
+            "share:Q",
+            title="Share of the answers that were wrong",
+            scale=alt.Scale(domain=[0, 1]),
+            axis=alt.Axis(format="%", tickCount=5),
+        ),
+        alt.Y("case:N", sort=None, title=None, axis=alt.Axis(ticks=False, domain=False, labelPadding=6)),
+        alt.YOffset("moment:N", scale=alt.Scale(domain=MOMENTS)),
+    )
+    tones = alt.Scale(domain=MOMENTS, range=[COLOURS["Baseline"], COLOURS["Context"]])
+    bars = base.mark_bar().encode(alt.Color("moment:N", scale=tones, legend=None))
+    labels = base.mark_text(align="left", dx=5).encode(text="label:N")
+    return alt.LayerChart(layer=[bars, labels], width=WIDTH - 140, height=alt.Step(15))

@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 from contextlab.course import progress
+from contextlab.course.group_view import group_view
 from contextlab.course.questions import questions
-from contextlab.explorers.group_results import group_view
+from contextlab.course.results import MOST_BYTES, files_in, own_results, read_group, read_results
 from contextlab.simulation import InputError
-from contextlab.team.results import MOST_BYTES, files_in, own_results, read_group, read_results
 
 ASKED = questions("test").quiz
 
@@ -15,7 +15,7 @@ ASKED = questions("test").quiz
 def take(file, moment, wrong=()):
     for question in ASKED:
         option = next(o for o in question.option if o.correct != (question.id in wrong))
-        progress.record("test", f"{moment}/{question.id}", option.correct, option.text, file)
+        progress.record("test", f"{moment}/{question.id}", option.id, option.correct, file)
 
 
 def learner(name, **wrong):
@@ -24,10 +24,10 @@ def learner(name, **wrong):
     return own_results(Path(name)).text.encode()
 
 
-def test_the_file_holds_only_the_tests_own_words_and_a_token():
-    progress.record("test", "before/clear", False, "MARKER")
-    progress.record("test", "before/MARKER", False, ASKED[0].option[0].text)
-    progress.record("04", "quiz/x", False, "MARKER")
+def test_the_file_holds_only_the_tests_own_ids_and_a_token():
+    progress.record("test", "after/clear", {"MARKER": []}, False)
+    progress.record("test", "before/MARKER", ASKED[0].option[0].id, False)
+    progress.record("04", "quiz/x", "MARKER", False)
     take(progress.FILE, "before")
     text = own_results().text
     assert "MARKER" not in text
@@ -83,7 +83,7 @@ def test_a_file_that_an_editor_saved_reads_the_same(encoding):
         (b"", "damaged"),
         (b'{"format": "contextlab-results", "version": 1, "token": 3}', "damaged"),
         (b'{"format": "contextlab-share", "version": 1}', "no results file"),
-        (b'{"format": "contextlab-results", "version": 2}', "update contextlab"),
+        (b'{"format": "contextlab-results", "version": 3}', "update contextlab"),
         (b" " * (MOST_BYTES + 5), "larger than"),
     ],
     ids=range(5),

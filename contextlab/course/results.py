@@ -11,11 +11,13 @@ from typing import Annotated
 
 import msgspec
 
-from contextlab.course import progress
-from contextlab.course.questions import Question, questions
 from contextlab.simulation import InputError
 
-FORMAT, VERSION = "contextlab-results", 1
+from . import format_1, progress
+from .progress import TEST
+from .questions import Option, Question, questions
+
+FORMAT, VERSION = "contextlab-results", 2
 SIGNATURE = f'{{\n  "format": "{FORMAT}"'
 MOST_BYTES = 64 * 2**10
 MOMENTS = ("before", "after")
@@ -28,7 +30,7 @@ class _Header(msgspec.Struct):
 
 
 class Results(_Header):
-    """Each question's id, and the option chosen. `token` is random: it makes two files of a learner count once."""
+    """Each question's id, and that of the option chosen. The random `token` makes a learner count once."""
 
     token: str
     before: dict[str, str]
@@ -44,23 +46,22 @@ class Results(_Header):
 
 
 def _options() -> dict[tuple[str, str], bool]:
-    return {(q.id, option.text): option.correct for q in questions("test").quiz for option in q.option}
+    return {(q.id, option.id): option.correct for q in questions(TEST).quiz for option in q.option}
 
 
 def own_results(file: Path = progress.FILE) -> Results:
-    """The first try counts, because the second test shows the answers. Only the test's own words get in."""
-    answers, options = progress.answers(file), _options()
-    taken: dict[str, dict[str, str]] = {moment: {} for moment in MOMENTS}
-    for answer in answers:
-        moment, _, question = answer.part.partition("/")
-        if answer.lesson == "test" and moment in taken and (question, answer.choice) in options:
-            taken[moment].setdefault(question, answer.choice)
+    """Only the test's own ids get in."""
+    options = list(_options())
+    taken = {
+        moment: {q: e.value for q, e in progress.first_try(moment, file).items() if (q, e.value) in options}
+        for moment in MOMENTS
+    }
     if not any(taken.values()):
         raise InputError("there are no results yet; take a test above first")
-    token = next((answer.choice for answer in answers if (answer.lesson, answer.part) == _TOKEN), None)
-    if not (token and token.isalnum()):
+    token = next((e.value for e in progress.history(file) if (e.lesson, e.part) == _TOKEN), None)
+    if not (isinstance(token, str) and token.isalnum()):
         token = secrets.token_hex(6)
-        progress.record(*_TOKEN, True, token, file)
+        progress.record(*_TOKEN, token, file=file)
     return Results(FORMAT, VERSION, token, **taken)
 
 
@@ -71,12 +72,22 @@ def read_results(content: bytes, name: str) -> Results:
         text = content.decode(json.detect_encoding(content))
         header = msgspec.json.decode(text, type=_Header)
         if header.format == FORMAT and header.version <= VERSION:
-            return msgspec.json.decode(text, type=Results)
+            return _with_ids(msgspec.json.decode(text, type=Results))
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise InputError(f"{name} is no results file, or a damaged one ({error})") from None
     if header.format != FORMAT:
         raise InputError(f"{name} is no results file")
     raise InputError(f"{name} is a results file of version {header.version}; update contextlab to read it")
+
+
+def _with_ids(results: Results) -> Results:
+    if results.version > 1:
+        return results
+    before, after = (
+        {question: format_1.option_id(TEST, question, sentence) for question, sentence in taken.items()}
+        for taken in (results.before, results.after)
+    )
+    return Results(FORMAT, VERSION, results.token, before, after)
 
 
 def files_in(path: Path) -> dict[str, bytes]:
@@ -99,8 +110,8 @@ class Tally:
     chosen: Counter[str]
 
     @property
-    def wrong(self) -> Counter[str]:
-        return Counter({o.text: self.chosen[o.text] for o in self.question.option if not o.correct})
+    def wrong(self) -> Counter[Option]:
+        return Counter({o: self.chosen[o.id] for o in self.question.option if not o.correct})
 
     @property
     def wrong_share(self) -> float:
@@ -123,7 +134,7 @@ class Group:
         given = [pair for one in self.learners for pair in getattr(one, moment).items() if pair in options]
         return [
             Tally(question, Counter(choice for asked, choice in given if asked == question.id))
-            for question in questions("test").quiz
+            for question in questions(TEST).quiz
         ]
 
     @property

@@ -4,15 +4,13 @@ from pathlib import Path
 
 import msgspec
 import pytest
-
 from contextlab.widgets import Lesson
 from contextlab.widgets.exam import ExamWidget
 from contextlab.widgets.exercise import ExerciseWidget
 from contextlab.widgets.frame import remember
 from contextlab.widgets.overview import progress_rows
 
-from contextlab.course import progress
-from contextlab.course import results
+from contextlab.course import progress, results
 from contextlab.course.catalogue import find_lesson
 from contextlab.course.group_view import group_view
 from contextlab.course.questions import questions
@@ -27,7 +25,8 @@ def test_two_notebooks_at_once_lose_nothing():
 
 
 def test_a_torn_line_or_a_later_format_spoils_no_other_answer():
-    written = b'{"format":1,"lesson":"00","part":"guess/a","correct":true}\r\n{"format":3,"lesson":"a","part":"b"}\n{"format":1,"les'
+    written = b'{"format":1,"lesson":"00","part":"guess/a","correct":true}\r\n'
+    written += b'{"format":3,"lesson":"a","part":"b"}\n{"format":1,"les'
     progress.FILE.write_bytes(written)
     progress.record("01", "guess/b", "a", False)
     assert [answer.part for answer in progress.history()] == ["guess/a", "guess/b"]
@@ -87,7 +86,10 @@ def test_an_exercise_is_stored_by_ids():
 def test_a_reset_starts_one_lesson_again_and_erases_nothing():
     for lesson, part in [("quota", "a"), ("tuning", "b"), ("quota", progress.RESET), ("quota", "c")]:
         progress.record(lesson, part)
-    assert [[entry.part for entry in progress.since_reset(name)] for name in ("quota", "tuning")] == [["c"], ["b"]]
+    assert [[entry.part for entry in progress.since_reset(name)] for name in ("quota", "tuning")] == [
+        ["c"],
+        ["b"],
+    ]
     assert len(progress.history()) == 4
 
 

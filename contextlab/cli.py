@@ -12,11 +12,11 @@ from contextlab.simulation.errors import InputError
 
 COMMANDS = {
     "lab": "open the course in JupyterLab (the default)",
-    "audit": "show where the usage of your own sessions went (lesson 10)",
-    "inspect": "show what your project loads, and what a compaction would cut (lesson 11)",
+    "audit": "show where the usage of your own sessions went",
+    "inspect": "show what your project loads, and what a compaction would cut",
     "export": "write the course as one HTML file, or as a site that needs no install",
     "doctor": "check that this machine can run the course",
-    "probe": "compare a real Claude Code client with the course's facts (lesson 13)",
+    "probe": "compare a real Claude Code client with the course's facts",
 }
 
 

@@ -34,6 +34,11 @@ def duration(minutes: float) -> str:
     return " ".join(filter(None, [f"{hours} h" if hours else "", f"{rest} min" if rest or not hours else ""]))
 
 
+def clock(hour: float) -> str:
+    """The time of day, such as 9:05, from the hours since any midnight."""
+    return "{}:{:02}".format(*divmod(round(hour * 60) % (24 * 60), 60))
+
+
 def counted(count: int, one: str, many: str = "") -> str:
     """1 request, 2 requests. Give `many` where an s does not make the plural."""
     return f"{count:,} {one if count == 1 else many or one + 's'}"

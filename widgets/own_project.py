@@ -1,4 +1,4 @@
-"""Lesson 11's form for the learner's own folder."""
+"""The form for the learner's own folder."""
 
 from pathlib import Path
 from typing import Any

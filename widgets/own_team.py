@@ -1,4 +1,4 @@
-"""Lesson 12's form: compare windows over a team's share files, and write the policy."""
+"""A form to compare windows over a team's share files, and to write the policy."""
 
 import datetime
 import io

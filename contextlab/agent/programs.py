@@ -1,4 +1,4 @@
-"""Run the short programs that lesson 09 shows, so that the code in view is the code that ran."""
+"""Run the short programs that a lesson shows, so that the code in view is the code that ran."""
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from anthropic import BadRequestError
 
 
-class Outcome(NamedTuple):
+class ProgramRun(NamedTuple):
     names: dict[str, Any]  # the program's variables at its end
     stand_in: StandIn
     error: "BadRequestError | None"
@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
         return "\n".join(part.get("text") or part.get("content", "") for part in parts)
 
 
-def run(program: str, **given: Any) -> Outcome:
+def run(program: str, **given: Any) -> ProgramRun:
     """Only for the course's own programs. They find `client`, `COMMON`, `user` and whatever is given."""
     stand_in = StandIn()
     names = {"client": connect(stand_in), "COMMON": refunds.common(), "user": refunds.user, **given}
@@ -33,5 +33,5 @@ def run(program: str, **given: Any) -> Outcome:
     try:
         exec(program, names)
     except BadRequestError as error:
-        return Outcome(names, stand_in, error)
-    return Outcome(names, stand_in, None)
+        return ProgramRun(names, stand_in, error)
+    return ProgramRun(names, stand_in, None)

@@ -1,4 +1,4 @@
-"""The story of lesson 09: the shop's own agent works through refund tickets."""
+"""The story: the shop's own agent works through refund tickets."""
 
 from typing import Any
 

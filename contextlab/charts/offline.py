@@ -13,12 +13,13 @@ BUNDLE_FOR_BROWSERS = HERE / "vega-bundle.js"  # only an exported site has it
 
 @cache
 def vega_bundle() -> str:
-    """A script that sets `window.vegaEmbed`."""
+    """A script that sets `window.vegaEmbed`. It can stand inside a <script> element."""
     if sys.platform == "emscripten":  # vl-convert does not run in a browser
         return BUNDLE_FOR_BROWSERS.read_text(encoding="utf-8")
     import vl_convert
 
-    return vl_convert.javascript_bundle(None, vl_version=VEGA_LITE)  # type: ignore[arg-type]
+    script = vl_convert.javascript_bundle(None, vl_version=VEGA_LITE)  # type: ignore[arg-type]
+    return script.replace("</script", r"<\/script").replace("<!--", r"\x3C!--")
 
 
 def view_script() -> str:

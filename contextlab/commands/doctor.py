@@ -22,7 +22,7 @@ from contextlab.output import printable
 
 PATIENCE_SECONDS = 180
 REINSTALL = "Install contextlab again, into a new environment, as its README says."
-_FIRST_CHART = 'from contextlab.widgets import Lesson\nLesson("00").explore("question")'
+_FIRST_CHART = 'from contextlab.widgets import Lesson\nLesson("start_here").explore("question")'
 
 
 class Problem(Exception):
@@ -143,14 +143,14 @@ def _judge(outputs: list[dict[str, Any]], wrong_kernel: str) -> None:
     for error in (output for output in outputs if "ename" in output):
         if "No module named 'contextlab'" in error["evalue"]:
             raise Problem("the kernel is another Python, which has no contextlab.", wrong_kernel)
-        raise Problem(f"lesson 00 stops with {error['ename']}: {error['evalue']}", REINSTALL)
+        raise Problem(f"the first lesson stops with {error['ename']}: {error['evalue']}", REINSTALL)
     if not any({PART, WIDGET, "image/png"} <= set(output.get("data", ())) for output in outputs):
-        raise Problem("lesson 00 ran, but drew no chart.", REINSTALL)
+        raise Problem("the first lesson ran, but drew no chart.", REINSTALL)
 
 
 CHECKS = {
     "Your copy of the lessons can be saved": _folder,
     "Programs on this machine can talk to each other": _loopback,
     "JupyterLab has its extensions for sliders and charts": _lab,
-    "A kernel (the Python behind a notebook) runs lesson 00 and draws a chart": _chart,
+    "A kernel (the Python behind a notebook) runs the first lesson and draws a chart": _chart,
 }

@@ -4,12 +4,12 @@ import base64
 import hashlib
 import json
 import sys
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from contextlab.charts.picture import WIDTH, Line, picture, picture_key
+from contextlab.formats import aligned
 
 from . import html
 from .catalogue import LESSONS
@@ -30,7 +30,7 @@ def saved_view(explorer: Explorer, view: View) -> Bundle:
         if value == control.default
     )
     above = [("note", f"Run this cell to change it. {settings}")] if settings else []
-    below: list[Line] = [("code", _aligned(view.table))] if view.table else []
+    below: list[Line] = [("code", "\n".join(aligned(view.table)))] if view.table else []
     for panel in view.panels:
         below += [("title", panel.title), ("code", panel.text)]
     below += [("note", view.note)] if view.note else []
@@ -61,9 +61,3 @@ def _built_pictures() -> dict[str, str]:
                     if key := output.get("metadata", {}).get("image/png", {}).get("key"):
                         found[key] = output["data"]["image/png"]
     return found
-
-
-def _aligned(table: Sequence[Mapping[str, str]]) -> str:
-    lines = [list(table[0]), *(list(row.values()) for row in table)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

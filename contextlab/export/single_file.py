@@ -43,7 +43,7 @@ def assembled(bodies: Mapping[Path, str]) -> str:
         version=version("contextlab"),
         pages=[page(path, body, names) for path, body in bodies.items()],
         style=stylesheet() + (HERE / "page.css").read_text(encoding="utf-8"),
-        vega=vega_bundle().replace("</script", r"<\/script").replace("<!--", r"\x3C!--"),
+        vega=vega_bundle(),
         script=view_script() + (HERE / "course.js").read_text(encoding="utf-8"),
     )
 

@@ -35,7 +35,7 @@ TASKS = (
 
 
 @dataclass(frozen=True)
-class Habits:
+class DayHabits:
     """The defaults are the day of someone who has never thought about context."""
 
     prompt_tokens: int = USUAL_PROMPT_TOKENS
@@ -53,7 +53,7 @@ def _start_afresh(session: Session) -> None:
     session.run("Get oriented", session.assume.reread_tokens)
 
 
-def _search_logs(session: Session, habits: Habits) -> None:
+def _search_logs(session: Session, habits: DayHabits) -> None:
     if habits.delegates:
         with session.subagent("Search the logs") as agent:
             agent.work(LOG_FILES, LOG_TOKENS)
@@ -61,7 +61,7 @@ def _search_logs(session: Session, habits: Habits) -> None:
         session.work(LOG_FILES, LOG_TOKENS)
 
 
-def _meet(session: Session, habits: Habits, minutes: int) -> None:
+def _meet(session: Session, habits: DayHabits, minutes: int) -> None:
     if habits.at_meeting == "compact before":
         session.compact(focus="the refactor")
     session.wait(minutes)
@@ -71,7 +71,7 @@ def _meet(session: Session, habits: Habits, minutes: int) -> None:
         _start_afresh(session)
 
 
-def _do_task(session: Session, task: Task, habits: Habits, meeting_minutes: int) -> None:
+def _do_task(session: Session, task: Task, habits: DayHabits, meeting_minutes: int) -> None:
     for prompt in range(1, task.prompts + 1):
         states_plan = prompt == 1 and task.meeting_after is not None
         session.ask(REFACTOR_PLAN if states_plan else task.name, habits.prompt_tokens)
@@ -85,7 +85,7 @@ def _do_task(session: Session, task: Task, habits: Habits, meeting_minutes: int)
             _meet(session, habits, meeting_minutes)
 
 
-def _do_all_tasks(session: Session, habits: Habits, meeting_minutes: int) -> list[float]:
+def _do_all_tasks(session: Session, habits: DayHabits, meeting_minutes: int) -> list[float]:
     """Returns the second at which each task was done."""
     finished: list[float] = []
     for task in TASKS:
@@ -98,12 +98,12 @@ def _do_all_tasks(session: Session, habits: Habits, meeting_minutes: int) -> lis
     return finished
 
 
-def _new_session(habits: Habits, quota: Quota | None) -> Session:
+def _new_session(habits: DayHabits, quota: Quota | None) -> Session:
     return Session(habits.model, shop(), window=habits.window, quota=quota)
 
 
 @cache
-def day(habits: Habits, quota: Quota | None = None, meeting_minutes: int = MEETING_MINUTES) -> Session:
+def day(habits: DayHabits, quota: Quota | None = None, meeting_minutes: int = MEETING_MINUTES) -> Session:
     """The session in the evening. A limit delays all the work that follows it."""
     session = _new_session(habits, quota)
     _do_all_tasks(session, habits, meeting_minutes)
@@ -113,12 +113,12 @@ def day(habits: Habits, quota: Quota | None = None, meeting_minutes: int = MEETI
 @cache
 def quota_until(limit_hour: float, read_weight: float) -> Quota:
     """No allowance is published, so we take the one that the usual day uses up at this time of day."""
-    before = (row for row in day(Habits()).ledger if row.seconds <= (limit_hour - START_HOUR) * 3600)
+    before = (row for row in day(DayHabits()).ledger if row.seconds <= (limit_hour - START_HOUR) * 3600)
     return Quota("pro", read_weight, Quota(read_weight=read_weight).units(before))
 
 
 @cache
-def keeps_refactor_plan(habits: Habits) -> bool:
+def keeps_refactor_plan(habits: DayHabits) -> bool:
     """Does Claude still know the plan when the refactor ends?"""
     session = _new_session(habits, None)
     _do_task(session, TASKS[1], habits, MEETING_MINUTES)
@@ -130,7 +130,7 @@ class Week(NamedTuple):
     finished_at_seconds: list[float]  # of each task
 
 
-def week(habits: Habits, quota: Quota | None) -> Week:
+def week(habits: DayHabits, quota: Quota | None) -> Week:
     """The same day, Monday to Friday. Each morning opens a new conversation."""
     session = _new_session(habits, quota)
     finished: list[float] = []

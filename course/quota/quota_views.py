@@ -8,8 +8,8 @@ from typing import Any
 from contextlab.charts.common import Rows
 from contextlab.course.controls import named
 from contextlab.course.parts import View
-from contextlab.formats import duration, percent, short
-from contextlab.simulation import Kind, Ledger, Miss, Quota, Request, Session
+from contextlab.formats import clock, duration, percent, short
+from contextlab.simulation import EventKind, Kind, Ledger, Miss, Quota, Request, Session
 from contextlab.simulation.ledger import MAIN
 from contextlab.simulation.quota import plans
 
@@ -19,7 +19,7 @@ from .quota_day import (
     START_HOUR,
     TERSE_PROMPT_TOKENS,
     WORKDAYS,
-    Habits,
+    DayHabits,
     day,
     night,
     quota_until,
@@ -28,26 +28,22 @@ from .quota_day import (
 
 LIMIT_HOUR = 12.75
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
-USUAL = Habits()
-LEAN = Habits(between_tasks="clear", at_meeting="compact before", delegates=True)
+USUAL = DayHabits()
+LEAN = DayHabits(between_tasks="clear", at_meeting="compact before", delegates=True)
 HABITS = {
-    "Terse prompts": Habits(prompt_tokens=TERSE_PROMPT_TOKENS),
-    named("compact-before", "/compact before the meeting"): Habits(at_meeting="compact before"),
-    named("subagents", "Subagents read the logs"): Habits(delegates=True),
-    named("clear", "/clear between tasks"): Habits(between_tasks="clear"),
+    "Terse prompts": DayHabits(prompt_tokens=TERSE_PROMPT_TOKENS),
+    named("compact-before", "/compact before the meeting"): DayHabits(at_meeting="compact before"),
+    named("subagents", "Subagents read the logs"): DayHabits(delegates=True),
+    named("clear", "/clear between tasks"): DayHabits(between_tasks="clear"),
     named("lean", "Those three together"): LEAN,
-    "/compact every third prompt": Habits(compacts_eagerly=True),
-    "A window of 150k": Habits(window=150_000),
-    "Sonnet in place of Opus": Habits(model="sonnet"),
+    "/compact every third prompt": DayHabits(compacts_eagerly=True),
+    "A window of 150k": DayHabits(window=150_000),
+    "Sonnet in place of Opus": DayHabits(model="sonnet"),
 }
 CHECKS = {"No check": None, **{f"Every {duration(minutes)}": minutes for minutes in (5, 15, 45, 120)}}
 _ASSUMED = (
     "The work is invented, with the sizes of real sessions. The allowance and the weight are assumptions."
 )
-
-
-def clock(hour: float) -> str:
-    return "{}:{:02}".format(*divmod(round(hour * 60) % (24 * 60), 60))
 
 
 def _hour(seconds: float) -> float:
@@ -60,7 +56,7 @@ def _span(hour: float, end: float, label: str, *, locked: bool) -> dict[str, Any
 
 def lock_outs(session: Session) -> list[tuple[float, float]]:
     """From when to when, in hours after the first midnight."""
-    starts = [event.seconds for event in session.ledger.events if event.what == "limit reached"]
+    starts = [event.seconds for event in session.ledger.events_of(EventKind.LIMIT_REACHED)]
     ends = [next(row.seconds for row in session.ledger if row.seconds > start) for start in starts]
     return [(_hour(start), _hour(end)) for start, end in zip(starts, ends, strict=True)]
 
@@ -88,7 +84,7 @@ def _meeting(session: Session) -> dict[str, Any]:
     return _span(_hour(back.seconds) - MEETING_MINUTES / 60, _hour(back.seconds), "Meeting", locked=False)
 
 
-def change(habits: Habits, read_weight: float, meeting_minutes: int = MEETING_MINUTES) -> float:
+def change(habits: DayHabits, read_weight: float, meeting_minutes: int = MEETING_MINUTES) -> float:
     """The day's use of quota against the usual day's, with no limit in the way. Negative is a saving."""
     changed, usual = (day(these, None, meeting_minutes).ledger for these in (habits, USUAL))
     quota = Quota(read_weight=read_weight)
@@ -96,7 +92,7 @@ def change(habits: Habits, read_weight: float, meeting_minutes: int = MEETING_MI
 
 
 @cache
-def day_view(habits: Habits, read_weight: float, limit_hour: float) -> View:
+def day_view(habits: DayHabits, read_weight: float, limit_hour: float) -> View:
     quota = quota_until(limit_hour, read_weight)
     session = day(habits, quota)
     ledger, readings, locks = session.ledger, quota.readings(session.ledger), lock_outs(session)
@@ -157,7 +153,7 @@ def _weekday_and_time(hour: float) -> str:
 
 
 @cache
-def week_view(habits: Habits, week_in_windows: int, plan: str) -> View:
+def week_view(habits: DayHabits, week_in_windows: int, plan: str) -> View:
     daily = quota_until(LIMIT_HOUR, Quota().read_weight)
     # The same sizes on either plan, so that only the five-hour limit differs.
     allowance_units = daily.five_hour_units / plans()[plan].size

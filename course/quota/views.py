@@ -5,30 +5,30 @@ from typing import Any
 from contextlab.charts.quota import day_chart, share_bars, week_chart
 from contextlab.course.controls import buttons, named, slider
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict
-from contextlab.formats import duration, percent, short
+from contextlab.formats import clock, columns, duration, percent, short
 from contextlab.simulation import Quota, Session
 from contextlab.simulation.facts import value
 from contextlab.story import WEIGHTS
 
 from . import quota_day, quota_views
-from .quota_day import MEETING_MINUTES, TASKS, Habits, day, quota_until
-from .quota_views import HABITS, LEAN, LIMIT_HOUR, USUAL, change, clock
+from .quota_day import MEETING_MINUTES, TASKS, DayHabits, day, quota_until
+from .quota_views import HABITS, LEAN, LIMIT_HOUR, USUAL, change
 
 WEIGHT = buttons("read_weight", "Read weight (assumed)", WEIGHTS, value("read_weight"))
 EXERCISE_LIMIT_HOUR = 13.0
 
 
-def locked_minutes(habits: Habits, read_weight: float) -> float:
+def locked_minutes(habits: DayHabits, read_weight: float) -> float:
     return day(habits, quota_until(EXERCISE_LIMIT_HOUR, read_weight)).locked_out_seconds / 60
 
 
 def check_day(**choices: Any) -> Verdict:
-    habits = Habits(**choices)
-    lines = [f"{'A cache read counts':<22}{'locked out':>12}{'old habits':>12}{'quota used':>12}"]
+    habits = DayHabits(**choices)
+    rows = [["A cache read counts", "locked out", "old habits", "quota used"]]
     for name, weight in WEIGHTS.items():
         now, usually = (duration(locked_minutes(these, weight)) for these in (habits, USUAL))
-        lines.append(f"{name:<22}{now:>12}{usually:>12}{change(habits, weight):>+z12.0%}")
-    shown = [Panel("Your day, under each assumption", "\n".join(lines))]
+        rows.append([name, now, usually, f"{change(habits, weight):+z.0%}"])
+    shown = [Panel("Your day, under each assumption", "\n".join(columns(rows, right=(1, 2, 3))))]
     if not quota_day.keeps_refactor_plan(habits):
         return Verdict(
             False, "After /clear in the middle of the refactor, Claude no longer knows its plan.", shown
@@ -108,7 +108,7 @@ _USUAL = named("usual", "As usual")
 _DAYS = {_USUAL: USUAL, **{name: HABITS[name] for name in list(HABITS)[1:5]}}
 _WEEKS = {
     _USUAL: USUAL,
-    named("clear", "/clear between tasks"): Habits(between_tasks="clear"),
+    named("clear", "/clear between tasks"): DayHabits(between_tasks="clear"),
     named("lean", "The three habits"): LEAN,
 }
 

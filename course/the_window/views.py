@@ -9,8 +9,8 @@ from contextlab.charts.common import stacked_bars
 from contextlab.charts.grid import BUFFER, COLUMNS, FREE, LINES, grid, grid_rows, window_parts
 from contextlab.course.controls import buttons, named, slider
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
-from contextlab.formats import number, short, usd
-from contextlab.simulation import Category, Fate, Project, Session, Settings, filler
+from contextlab.formats import columns, number, short, usd
+from contextlab.simulation import Category, Fate, Project, Role, Session, Settings, filler
 from contextlab.simulation.facts import value
 from contextlab.simulation.models import all_models
 from contextlab.story import RULE, shop
@@ -59,7 +59,7 @@ def after_moves(count: int, **options: Any) -> Session:
 
 
 def _listing(sizes: dict[str, int]) -> str:
-    return "\n".join(f"{name:<36.36}{tokens:>8,}" for name, tokens in sizes.items())
+    return "\n".join(columns(([name[:36], number(tokens)] for name, tokens in sizes.items()), right=[1]))
 
 
 def fill_view(step: int) -> View:
@@ -67,7 +67,7 @@ def fill_view(step: int) -> View:
     blocks = list(session.context)[len(list(after_moves(step).context)) if step else 0 :]
     added: dict[str, int] = {}
     for block in blocks:
-        name = "Claude's replies" if block.name == "Reply" else block.name
+        name = "Claude's replies" if block.role is Role.REPLY else block.name
         added[name] = added.get(name, 0) + block.tokens
     if step == 0:
         headline = f"Before you type a word, the window holds {number(session.context.tokens)} tokens."

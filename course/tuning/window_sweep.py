@@ -53,7 +53,7 @@ def uncut(name: str, reread_tokens: int = REREAD_TOKENS, today: bool = False) ->
     return ledger
 
 
-class Outcome(NamedTuple):
+class WindowResult(NamedTuple):
     window: int
     cost_usd: float
     saving: float
@@ -62,11 +62,11 @@ class Outcome(NamedTuple):
 
 
 @cache
-def sweep(name: str, reread_tokens: int = REREAD_TOKENS) -> dict[int, Outcome]:
+def sweep(name: str, reread_tokens: int = REREAD_TOKENS) -> dict[int, WindowResult]:
     """Each window under which the session gets to its end."""
     before_usd = uncut(name, reread_tokens).cost_usd
     return {
-        window: Outcome(
+        window: WindowResult(
             window,
             run.cost_usd,
             1 - run.cost_usd / before_usd,
@@ -78,7 +78,7 @@ def sweep(name: str, reread_tokens: int = REREAD_TOKENS) -> dict[int, Outcome]:
     }
 
 
-def cheapest(name: str, reread_tokens: int = REREAD_TOKENS) -> Outcome:
+def cheapest(name: str, reread_tokens: int = REREAD_TOKENS) -> WindowResult:
     return min(sweep(name, reread_tokens).values(), key=lambda outcome: outcome.cost_usd)
 
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from contextlab.agent import StandIn, programs, refunds
 from contextlab.agent.content import Json, all_parts
-from contextlab.agent.programs import Outcome
+from contextlab.agent.programs import ProgramRun
 from contextlab.agent.server import USAGE_FIELDS, price_usd
 from contextlab.course.controls import named
 from contextlab.course.parts import Panel, Verdict, View
-from contextlab.formats import number, percent, short, usd
+from contextlab.formats import columns, number, percent, short, usd
 from contextlab.simulation import facts, models
 
 TICKETS = 24
@@ -74,7 +74,7 @@ def program_of(way: str, limit_tokens: int) -> str:
 
 
 @cache
-def day(way: str, limit_tokens: int) -> Outcome:
+def day(way: str, limit_tokens: int) -> ProgramRun:
     return programs.run(
         program_of(way, limit_tokens),
         TICKETS=TICKETS,
@@ -84,7 +84,7 @@ def day(way: str, limit_tokens: int) -> Outcome:
     )
 
 
-def unmanaged() -> Outcome:
+def unmanaged() -> ProgramRun:
     return day(NEVER, 0)
 
 
@@ -131,7 +131,7 @@ def ways_view(way: str, limit_tokens: int) -> View:
     )
 
 
-def logged_days() -> list[Outcome]:
+def logged_days() -> list[ProgramRun]:
     """One agent that compacts on demand, and one at a threshold."""
     return [day(way, facts.value("api_least_threshold_tokens")) for way in (ON_DEMAND, THRESHOLD)]
 
@@ -176,8 +176,8 @@ def check_report(source: str, fields: Sequence[str]) -> Verdict:
         f"{len(billed_summaries)} summaries": (_usd(summaries, fields), sum(billed_summaries)),
         "In all": (reported, billed),
     }
-    table = [f"{'USD':<14}{'Report':>8}{'Bill':>8}"]
-    table += [f"{name:<14}{ours:>8.2f}{theirs:>8.2f}" for name, (ours, theirs) in lines.items()]
+    rows = ([name, f"{ours:.2f}", f"{theirs:.2f}"] for name, (ours, theirs) in lines.items())
+    table = columns([["USD", "Report", "Bill"], *rows], right=(1, 2))
     example = next(reply for reply in replies if reply["stop_reason"] == "compaction")
     shown = [
         Panel("Your report", "\n".join(table)),

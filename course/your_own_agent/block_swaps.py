@@ -4,11 +4,11 @@ import textwrap
 from functools import cache
 
 from contextlab.agent import programs, refunds
-from contextlab.agent.programs import Outcome
+from contextlab.agent.programs import ProgramRun
 from contextlab.charts.common import category_rows
 from contextlab.course.controls import named
 from contextlab.course.parts import Panel, Verdict, View
-from contextlab.formats import number, short
+from contextlab.formats import columns, number, short
 from contextlab.simulation import Category, facts
 
 BETAS = f'betas=["{facts.value("api_on_demand_beta")}"],'
@@ -65,7 +65,7 @@ _ASK_BATCH = 'question = user("Which batch is it?")\n'
 
 
 @cache
-def swapped(order: str, edit: str = "", beta: bool = True) -> tuple[str, Outcome]:
+def swapped(order: str, edit: str = "", beta: bool = True) -> tuple[str, ProgramRun]:
     program = (
         _compaction('"Keep the batch."')
         + _BLOCK
@@ -107,7 +107,7 @@ def swap_view(order: str, edit: str, beta: bool) -> View:
     )
 
 
-def _replies(outcome: Outcome) -> str:
+def _replies(outcome: ProgramRun) -> str:
     summary = outcome.stand_in.exchanges[0].reply
     (block,) = summary["content"]
     content = block["content"].replace("\n", " ")
@@ -144,7 +144,7 @@ def check_survival(instructions: str, attach: bool) -> Verdict:
         for text in NEEDED
     }
     lost = [fact for text, fact in NEEDED.items() if fact not in said[text]]
-    shown = [Panel("Asked afterwards", "\n".join(f"{text:<44}{answer}" for text, answer in said.items()))]
+    shown = [Panel("Asked afterwards", "\n".join(columns(said.items())))]
     result = f"The agent can answer {len(NEEDED) - len(lost)} of {len(NEEDED)} questions."
     return Verdict(not lost, f"{result} Lost: {' '.join(lost)}" if lost else result, shown)
 

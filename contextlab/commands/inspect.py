@@ -19,7 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a Claude Code release, such as 2.1.311 (default: the newest checked)",
     )
     add("--autocompact", metavar="SIZE", help="the value that you pass to Claude Code's flag, such as 250k")
-    add("--check", action="store_true", help="exit with 1 if there is a serious finding")
+    add("--all", action="store_true", help="list every finding and every file")
+    add("--check", action="store_true", help="exit with 1 if there is a serious finding in the team's files")
     add("--json", action="store_true", help="print the report as JSON")
     parser.epilog = "It only reads. No MCP server is started, and no hook is run."
 
@@ -33,5 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
     )
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every heading or name
         sys.stdout.reconfigure(errors="backslashreplace")
-    print(json.dumps(report.as_json(), indent=2) if arguments.json else render(report))
-    return 1 if arguments.check and report.serious else 0
+    print(
+        json.dumps(report.as_json(), indent=2) if arguments.json else render(report, everything=arguments.all)
+    )
+    return 1 if arguments.check and report.failing else 0

@@ -8,22 +8,14 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from contextlab.simulation.facts import Client, value
-from contextlab.simulation.settings import SCOPES, Json, Settings
+from contextlab.simulation.settings import SCOPES, Json, Settings, table
 
-from .disk import Layout, read_bytes, real
-from .finding import Finding, Weight
+from . import schema
+from .disk import MOST_BYTES, Layout, read_bytes, real
+from .finding import Flaw, Weight
 from .search import Repository
 
-MOST_BYTES = 32_000_000  # the client's own state file grows to many megabytes
 _TOKEN = re.compile(r'("(?:[^"\\]|\\.)*")(\s*:)?|[{}\n]')
-_KINDS = {dict: "an object", list: "a list", str: "a string", bool: "true or false"}
-# Only the keys that this report depends on, and the common ones.
-_TYPES: dict[str, type] = {
-    **dict.fromkeys(("env", "hooks", "permissions", "enabledPlugins", "skillOverrides"), dict),
-    **dict.fromkeys(("claudeMdExcludes", "disabledMcpjsonServers"), list),
-    **dict.fromkeys(("model", "autoMemoryDirectory"), str),
-    **dict.fromkeys(("autoMemoryEnabled", "autoCompactEnabled", "disableAllHooks"), bool),
-}
 
 
 @dataclass(frozen=True)
@@ -55,7 +47,7 @@ class Configuration:
 
     def __init__(self, layout: Layout, repository: Repository, client: Client, flag: str | None) -> None:
         self._layout = layout
-        self.findings: list[Finding] = []
+        self.flaws: list[Flaw] = []
         machine, root = layout.machine, layout.root
         shares_local = (
             value("local_settings_at_repository", client.version) and repository.main != machine.home
@@ -87,8 +79,8 @@ class Configuration:
     def winner(self, *keys: str) -> tuple[str, int | None]:
         return next((found for scope in SCOPES if (found := self.where(scope, *keys))[0]), ("", None))
 
-    def read(self, path: Path) -> JsonFile:
-        """A file that is missing or broken reads as empty. A broken one becomes a finding."""
+    def read(self, path: Path, *, quiet: bool = False) -> JsonFile:
+        """A file that is missing or broken reads as empty. A broken one becomes a flaw, unless `quiet`."""
         shown, line = self._layout.shown(path), None
         try:
             raw = read_bytes(path, MOST_BYTES) or b""
@@ -109,25 +101,30 @@ class Configuration:
             problem = "it is nested too deeply"
         except ValueError as error:
             problem = str(error)
-        self._broken(
-            shown, line, problem, "Make it plain JSON in UTF-8: no comments, and no comma after a last entry."
-        )
+        if not quiet:
+            message = f"Nothing in this file counts, because {problem}."
+            mend = "Make it plain JSON in UTF-8: no comments, and no comma after a last entry."
+            self.flaws.append(Flaw(Weight.SERIOUS, "invalid-settings", shown, line, message, mend))
         return JsonFile(shown)
 
     def _checked(self, file: JsonFile, scope: str) -> JsonFile:
-        wrong = [
-            key
-            for key, kind in _TYPES.items()
-            if key in file.content and not isinstance(file.content[key], kind)
-        ]
-        for key in wrong:
-            wanted = _KINDS[_TYPES[key]]
-            self._broken(file.path, file.lines[key,], f"{key} is not {wanted}", f"Write {key} as {wanted}.")
-        return JsonFile(file.path) if wrong else file
-
-    def _broken(self, path: str, line: int | None, problem: str, mend: str) -> None:
-        message = f"Nothing in this file counts, because {problem}."
-        self.findings.append(Finding(Weight.SERIOUS, "invalid-settings", path, line, message, mend, "07"))
+        """What is left of a settings file when the client has checked it."""
+        for keys, weight, kind, message, mend in schema.dead_keys(file.content):
+            self.flaws.append(Flaw(weight, kind, file.path, file.lines.get(keys), message, mend))
+        content, is_void = dict(file.content), False
+        for keys, wanted, voids_file in schema.wrong_values(file.content):
+            name, line = ".".join(keys), file.lines.get(keys) or file.lines.get(keys[:1])
+            if voids_file and scope != "managed":
+                is_void, weight, kind = True, Weight.SERIOUS, "invalid-settings"
+                message = f"Nothing in this file counts, because {name} must be {wanted}."
+            else:
+                weight, kind = Weight.WARNING, "setting-ignored"
+                message = f"{name} has no effect, because it must be {wanted}."
+            self.flaws.append(Flaw(weight, kind, file.path, line, message, "Correct the value."))
+            inner = {key: found for key, found in table(content, keys[0]).items() if key != keys[-1]}
+            content = {key: found for key, found in content.items() if key != keys[0]}
+            content |= {keys[0]: inner} if keys[1:] else {}
+        return JsonFile(file.path) if is_void else JsonFile(file.path, file.text, content)
 
 
 def _no_constant(name: str) -> NoReturn:

@@ -1,10 +1,14 @@
-"""Where a skill or MEMORY.md is cut, in the lines of its file."""
+"""Where a skill, a file that loads on touch, or MEMORY.md is cut, and what is lost there."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from contextlab.simulation import Category, Fate, compaction, markup
-from contextlab.simulation.loading import Item, Loads
+from contextlab.simulation.loading import Item, Loads, Skip, on_touch_characters
+from contextlab.simulation.window import NO_COMPACTION
 
+from .finding import Flaw, Weight
+from .rules import Rule, binding
 from .survey import Survey
 
 
@@ -17,22 +21,86 @@ class Cut(NamedTuple):
     headings: tuple[str, ...]
 
 
-def cut_of(item: Item, survey: Survey) -> Cut | None:
-    if item.fate is Fate.HEAD:
-        head = compaction.skill_heads([item.block(survey.model)], survey.model, survey.client)[0]
-        lost = item.text[len(head.text) :]
-    elif item.category is Category.MEMORY and item.loads is Loads.START:
-        lost = "".join(i.text for i in survey.items if i.path == item.path and i.loads is Loads.NEVER)
-    else:
-        return None
-    if not (lost := lost.strip()):
-        return None
+def cuts_in(survey: Survey) -> dict[Item, Cut]:
+    tails = {item.path: item.text for item in survey.items if item.note == Skip.PAST_CAP}
+    cuts = {}
+    for item in survey.items:
+        lost = tails.get(item.path, "") if item.loads in (Loads.START, Loads.ON_TOUCH) else ""
+        if item.fate is Fate.HEAD:
+            head = compaction.skill_heads([item.block(survey.model)], survey.model, survey.client)[0]
+            lost = item.text[len(head.text) :]
+        if lost.strip():
+            cuts[item] = _cut(item, lost.strip(), survey)
+    return cuts
+
+
+def _cut(item: Item, lost: str, survey: Survey) -> Cut:
     text = survey.files[item.path].rstrip()
     document, last_line = markup.split_front_matter(text), text.count("\n") + 1
     line = last_line - lost.count("\n")
-    if item.category is Category.MEMORY:  # its comments were removed before the cut
+    if item.fate is not Fate.HEAD:  # its comments were removed before the cut
         filled = [at for at, kept in markup.uncommented_lines(document.body) if kept.strip()]
         lost_lines = sum(bool(piece.strip()) for piece in lost.split("\n"))
         line = filled[-min(lost_lines, len(filled))] + document.body_line - 1
     behind = (title for at, title in markup.headings(document.body) if at + document.body_line - 1 >= line)
     return Cut(line, last_line, survey.model.tokens_in(lost), tuple(behind))
+
+
+def flaws(survey: Survey, cuts: dict[Item, Cut]) -> Iterator[Flaw]:
+    at_start = (item.text for item in survey.items if cuts and item.loads is Loads.START)
+    safe = {rule.quote for text in at_start for rule in binding(text)}
+    for item, cut in cuts.items():
+        if item.category is Category.MEMORY:
+            yield _memory_cut(item, cut, survey)
+            continue
+        rules = list(binding(survey.files[item.path]))
+        kept = safe | {rule.quote for rule in rules if rule.last_line < cut.line}
+        lost = [rule for rule in rules if rule.quote not in kept]
+        if item.fate is not Fate.HEAD:
+            yield _instructions_cut(item, cut, lost, survey)
+        elif _meets_a_compaction(item, survey):
+            yield _skill_cut(item, cut, lost, survey)
+
+
+def _meets_a_compaction(skill: Item, survey: Survey) -> bool:
+    is_forked = markup.split_front_matter(survey.files[skill.path]).fields.get("context") == "fork"
+    return not is_forked and not survey.settings.is_on(NO_COMPACTION)
+
+
+def _lost_sentence(rules: list[Rule]) -> str:
+    if len(rules) == 1:
+        return f'This rule is lost: "{rules[0].quote}"'
+    return f'{len(rules):,} rules are lost, and the first is: "{rules[0].quote}"'
+
+
+def _skill_cut(item: Item, cut: Cut, lost: list[Rule], survey: Survey) -> Flaw:
+    path = survey.layout.shown(item.path)
+    message = f"A compaction cuts {item.name} at line {cut.line:,} of {cut.last_line:,}."
+    if not lost:
+        mend = "Keep what matters at the top, and move reference text into a file beside the skill."
+        return Flaw(Weight.ADVICE, "skill-cut", path, cut.line, message, mend)
+    mend = "Move the rules to the top of the skill. If it is not yours, invoke it again after a compaction."
+    return Flaw(
+        Weight.SERIOUS, "rule-behind-cut", path, lost[0].line, f"{message} {_lost_sentence(lost)}", mend
+    )
+
+
+def _instructions_cut(item: Item, cut: Cut, lost: list[Rule], survey: Survey) -> Flaw:
+    cap = on_touch_characters(survey.window.limit_tokens, survey.model, survey.client)
+    message = (
+        f"With {survey.model.name}, only the first {cap:,} characters load, "
+        f"so it is cut at line {cut.line:,} of {cut.last_line:,}."
+    )
+    if lost:
+        message += f" {_lost_sentence(lost)}"
+    mend = "Split it into several rules with paths: each file has a limit of its own."
+    return Flaw(Weight.SERIOUS, "instructions-cut", survey.layout.shown(item.path), cut.line, message, mend)
+
+
+def _memory_cut(item: Item, cut: Cut, survey: Survey) -> Flaw:
+    message = (
+        f"Lines {cut.line:,} to {cut.last_line:,} never load: only the first {survey.client.memory_lines} lines "
+        f"or {survey.client.memory_characters:,} characters do."
+    )
+    mend = "Keep one short line for each entry, and move the details into topic files."
+    return Flaw(Weight.SERIOUS, "memory-cut", survey.layout.shown(item.path), cut.line, message, mend)

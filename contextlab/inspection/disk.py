@@ -8,6 +8,7 @@ from pathlib import Path
 
 from contextlab.simulation.project import MANAGED, USER, Places
 
+MOST_BYTES = 32_000_000  # the client's own state file grows to many megabytes
 _MANAGED_FOLDERS = {
     "darwin": "/Library/Application Support/ClaudeCode",
     "win32": "C:/Program Files/ClaudeCode",
@@ -51,6 +52,27 @@ def read_bytes(path: Path, most_bytes: int) -> bytes | None:
         return None
     with path.open("rb") as file:
         return file.read(most_bytes + 1)
+
+
+def read_or_nothing(path: Path) -> bytes:
+    """For a file that only helps, such as .gitignore."""
+    try:
+        return read_bytes(path, MOST_BYTES) or b""
+    except OSError:
+        return b""
+
+
+def entries(folder: str | Path) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as found:
+            return sorted(found, key=lambda entry: entry.name)
+    except (OSError, ValueError):
+        return []
+
+
+def subfolders(folder: Path) -> list[Path]:
+    """Those that are not hidden. Links count."""
+    return [Path(entry) for entry in entries(folder) if entry.name[0] != "." and is_folder(Path(entry))]
 
 
 def is_file(path: Path) -> bool:
@@ -106,11 +128,14 @@ class Layout(Places):
 class Files(Mapping[str, str]):
     """Lists the files that the client looks for, and reads any other that an import names."""
 
-    def __init__(self, layout: Layout, listed: Iterable[str], most_bytes: int) -> None:
+    def __init__(self, layout: Layout, most_bytes: int) -> None:
         self._layout, self._most_bytes = layout, most_bytes
         self._texts: dict[str, str | None] = {}
         self.unreadable: dict[str, str] = {}  # path: why
-        self._listed = [path for path in dict.fromkeys(listed) if self._is_sound(path)]
+        self._listed: dict[str, None] = {}
+
+    def add(self, paths: Iterable[str]) -> None:
+        self._listed |= dict.fromkeys(filter(self._is_sound, paths))
 
     def __getitem__(self, path: str) -> str:
         if path not in self._texts:

@@ -1,4 +1,4 @@
-"""What a finding is."""
+"""What a finding is, and which lesson explains each kind."""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -10,8 +10,25 @@ class Weight(StrEnum):
     ADVICE = "advice"
 
 
-class Finding(NamedTuple):
-    """`kind` is a stable name for scripts. `path` is empty, and `line` None, where there is none."""
+class Owner(StrEnum):
+    TEAM = "team"  # in the repository, for everyone who clones it
+    YOU = "you"
+    OTHERS = "others"  # a plugin, vendored code, the organisation
+
+
+class Flaw(NamedTuple):
+    """What a check finds. `path` is empty, and `line` None, where there is none."""
+
+    weight: Weight
+    kind: str
+    path: str
+    line: int | None
+    message: str
+    mend: str  # the same for all flaws of one cause, so that they fold into one
+
+
+class ProjectFinding(NamedTuple):
+    """A flaw, with whose it is. `kind` is a stable name for scripts."""
 
     weight: Weight
     kind: str
@@ -19,4 +36,23 @@ class Finding(NamedTuple):
     line: int | None
     message: str
     mend: str
-    lesson: str
+    lesson: str  # its number
+    owner: Owner
+
+    @property
+    def fails_check(self) -> bool:
+        return self.weight is Weight.SERIOUS and self.owner is Owner.TEAM
+
+
+_KINDS_BY_LESSON = {
+    "the_window": """too-large import-too-deep outside-import broken-import agents-md-unread long-instructions
+        unreadable not-utf-8 line-ends front-matter instructions-cut skill-shadowed skill-list skill-not-found
+        plugin-missing style-not-found relative-exclude relative-memory""",
+    "compaction": "heavy-start",
+    "what_survives": "skill-cut rule-behind-cut memory-cut no-compact-instructions",
+    "tuning": """invalid-settings setting-ignored unknown-setting variable-outside-env misspelt-variable
+        window-ignored window-moved percent-later percent-too-low percent-ignored settings-above
+        unknown-model""",
+    "your_project": "search-stopped unchecked-release",
+}
+LESSON_OF = {kind: lesson for lesson, kinds in _KINDS_BY_LESSON.items() for kind in kinds.split()}

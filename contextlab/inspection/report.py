@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from contextlab.course.catalogue import find_lesson
 from contextlab.simulation import Category, Fate
 from contextlab.simulation.loading import Item, Loads, Skip
 
-from . import file_checks, setting_checks
-from .cuts import Cut, cut_of
+from . import cuts, file_checks, setting_checks
+from .cuts import Cut
 from .disk import Machine
 from .extensions import ListedHook, Server
-from .finding import Finding, Weight
+from .finding import LESSON_OF, Flaw, Owner, ProjectFinding, Weight
 from .setting_checks import WindowSetting
 from .survey import Survey
 
@@ -42,7 +43,7 @@ class WindowInForce(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Report:
+class ProjectReport:
     folder: Path
     home: Path
     model: str
@@ -50,7 +51,7 @@ class Report:
     client_version: str
     window: WindowInForce
     items: list[Entry]
-    findings: list[Finding]
+    findings: list[ProjectFinding]
     mcp_servers: list[Server]
     hooks: list[ListedHook]
 
@@ -60,8 +61,13 @@ class Report:
         return sum(item.tokens for item in self.items if item.loads is Loads.START)
 
     @property
-    def serious(self) -> list[Finding]:
+    def serious(self) -> list[ProjectFinding]:
         return [finding for finding in self.findings if finding.weight is Weight.SERIOUS]
+
+    @property
+    def failing(self) -> list[ProjectFinding]:
+        """What fails --check."""
+        return [finding for finding in self.findings if finding.fails_check]
 
     def as_json(self) -> dict[str, Any]:
         fields = {name: _plain(found) for name, found in vars(self).items() if name != "home"}
@@ -86,32 +92,41 @@ def inspect_project(
     version: str | None = None,
     autocompact: str | None = None,
     machine: Machine | None = None,
-) -> Report:
+) -> ProjectReport:
     """What Claude Code would load if it started in `folder`. It reads, and runs nothing."""
     machine = machine or Machine.current()
     survey = Survey(machine.expanded(str(folder)), machine, model, version, autocompact)
-    cuts = {item: cut for item in survey.items if (cut := cut_of(item, survey))}
-    findings = [*setting_checks.findings(survey), *file_checks.findings(survey, cuts)]
+    cut_at = cuts.cuts_in(survey)
+    flaws = [*setting_checks.flaws(survey), *file_checks.flaws(survey), *cuts.flaws(survey, cut_at)]
+    findings = [_finding(flaw, survey) for flaw in dict.fromkeys(flaws)]
+    findings.sort(key=lambda found: (list(Weight).index(found.weight), list(Owner).index(found.owner)))
     window = survey.window
     notes = [*window.notes, *([DEFAULT_MAY_DIFFER] if window.winner.written in (None, "auto") else [])]
     settings = setting_checks.window_settings(survey)
-    return Report(
+    return ProjectReport(
         survey.layout.root,
         machine.home,
         survey.model.name,
-        survey.model_source,
+        survey.model_source if survey.knows_model else "assumed",
         survey.client.version,
         WindowInForce(window.tokens, window.trigger_tokens, window.source, settings, notes),
-        [_entry(item, cuts.get(item), survey) for item in survey.items if item.note != Skip.PAST_CAP],
-        sorted(dict.fromkeys(findings), key=lambda finding: list(Weight).index(finding.weight)),
+        [_entry(item, cut_at.get(item), survey) for item in survey.items if item.note != Skip.PAST_CAP],
+        findings,
         survey.servers,
         survey.hooks,
     )
 
 
+def _finding(flaw: Flaw, survey: Survey) -> ProjectFinding:
+    owner = survey.owners.of(flaw.path)
+    if owner is Owner.OTHERS and flaw.weight is Weight.SERIOUS and flaw.kind != "invalid-settings":
+        flaw = flaw._replace(weight=Weight.WARNING)
+    return ProjectFinding(*flaw, find_lesson(LESSON_OF[flaw.kind]).number, owner)
+
+
 def _entry(item: Item, cut: Cut | None, survey: Survey) -> Entry:
     shown, part = survey.layout.shown, "file"
-    if item.category in (Category.SKILLS, Category.SYSTEM):
+    if item.category in (Category.SKILLS, Category.SYSTEM) and item != survey.style:
         part = "description" if item.loads in (Loads.START, Loads.ON_TOUCH) else "body"
     notes = [item.note, f"imported by {shown(item.imported_by)}" if item.imported_by else ""]
     tokens, note = survey.model.tokens_in(item.text), "; ".join(filter(None, notes))

@@ -8,7 +8,7 @@ from contextlab.simulation import InputError, Project, load_scenario
 from contextlab.simulation.facts import DATA
 
 from .disk import Machine
-from .report import Report, inspect_project
+from .report import ProjectReport, inspect_project
 
 
 @cache
@@ -17,7 +17,7 @@ def sample() -> Project:
     return load_scenario(DATA / "samples" / "untidy-shop.toml").project
 
 
-def inspect_copy(project: Project, start_in: str = ".", model: str | None = None) -> Report:
+def inspect_copy(project: Project, start_in: str = ".", model: str | None = None) -> ProjectReport:
     """Write the project to a temporary home, and inspect it there. Nothing of this machine counts."""
     with tempfile.TemporaryDirectory() as temporary:
         home = Path(temporary).resolve()

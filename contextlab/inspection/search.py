@@ -2,18 +2,26 @@
 
 import os
 import re
+import string
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
+from contextlab.simulation import plugins
+from contextlab.simulation.facts import value
 from contextlab.simulation.project import MANAGED, USER
 
-from .disk import Layout, Machine, is_folder, read_bytes, real
+from .disk import Layout, Machine, entries, is_folder, read_or_nothing, real
 
 MOST_FOLDERS = 50_000
 _NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md", ".claude/AGENTS.md")
-_SIGNS = {name.split("/")[0] for name in _NAMES}
+_SKILL = re.compile(r"(?P<folder>(?:.*/)?\.claude/skills/(?P<name>[^/]+))/SKILL\.md")
+_SET_ASIDE = re.compile(
+    r"[._].*|synced|(archived?|disabled|deprecated|drafts?|templates?|readme|index|skills|claude|agents)(\.md)?",
+    re.IGNORECASE,
+)
 _NOT_SEARCHED = {".git", ".hg", ".svn", ".claude", "node_modules", "site-packages", "__pycache__"}
 
 
@@ -24,35 +32,50 @@ class Repository(NamedTuple):
     main: Path
     is_git: bool
 
+    @property
+    def git_folder(self) -> Path:
+        """In a worktree or a submodule, .git is a file that names it."""
+        named = _first_line(self.root / ".git").removeprefix("gitdir:").strip()
+        return self.root / (named or ".git")
+
+
+class Stray(Enum):
+    """Why a file in skills/ is not found as a skill."""
+
+    FLAT = auto()
+    DEEP = auto()
+    SPELLING = auto()
+
 
 def repository(folder: Path, machine: Machine) -> Repository:
     root = next((above for above in machine.upwards(folder) if os.path.lexists(above / ".git")), None)
     if root is None:
         return Repository(folder, folder, False)
-    private = root / _first_line(root / ".git").removeprefix("gitdir:").strip()
-    if not (common := _first_line(private / "commondir")):  # a submodule has none
-        return Repository(root, root, True)
-    shared = real(private / common)
-    return Repository(root, shared.parent if shared.name == ".git" else shared, True)
+    found = Repository(root, root, True)
+    if not (common := _first_line(found.git_folder / "commondir")):  # only a worktree has one
+        return found
+    shared = real(found.git_folder / common)
+    return found._replace(main=shared.parent if shared.name == ".git" else shared)
 
 
 def _first_line(path: Path) -> str:
-    try:
-        return os.fsdecode(read_bytes(path, 4096) or b"").split("\n")[0].strip()
-    except OSError:
-        return ""
+    return os.fsdecode(read_or_nothing(path)[:4096]).split("\n")[0].strip()
 
 
 def memory_name(repository: Repository) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "-", str(repository.main))
-
-
-def _entries(folder: Path) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(folder) as entries:
-            return sorted(entries, key=lambda entry: entry.name)
-    except (OSError, ValueError):
-        return []
+    """The client works on UTF-16, as JavaScript does, and ends a long name with Java's hash in base 36."""
+    units = memoryview(str(repository.main).encode("utf-16", "replace")).cast("H")[1:]
+    name, most = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units))), value("project_folder_characters")
+    if len(name) <= most:
+        return name
+    hashed, digits = 0, ""
+    for unit in units:
+        hashed = (hashed * 31 + unit) % 2**32
+    hashed = min(hashed, 2**32 - hashed)
+    while hashed:
+        hashed, digit = divmod(hashed, 36)
+        digits = (string.digits + string.ascii_lowercase)[digit] + digits
+    return f"{name[:most]}-{digits}"
 
 
 def markdown_below(layout: Layout, folder: str) -> Iterator[str]:
@@ -63,20 +86,50 @@ def markdown_below(layout: Layout, folder: str) -> Iterator[str]:
         if (target := layout.real(here)) in seen:
             continue
         seen.add(target)
-        for entry in _entries(layout.on_disk(here)):
+        for entry in entries(layout.on_disk(here)):
             if is_folder(Path(entry)):
                 waiting.append(f"{here}/{entry.name}")
             elif entry.name.endswith(".md"):
                 yield f"{here}/{entry.name}"
 
 
+def _skills(layout: Layout, folder: str) -> Iterator[str]:
+    return (f"{folder}/{entry.name}/SKILL.md" for entry in entries(layout.on_disk(folder)))
+
+
 def skills_in(layout: Layout, folder: str) -> Iterator[str]:
-    """Commands and subagents too."""
-    yield from (
-        f"{folder}/skills/{entry.name}/SKILL.md" for entry in _entries(layout.on_disk(f"{folder}/skills"))
-    )
-    yield from markdown_below(layout, f"{folder}/commands")
-    yield from markdown_below(layout, f"{folder}/agents")
+    """Commands, subagents and output styles too."""
+    yield from _skills(layout, f"{folder}/skills")
+    for part in ("commands", "agents", "output-styles"):
+        yield from markdown_below(layout, f"{folder}/{part}")
+
+
+def plugin_files(layout: Layout, files: Mapping[str, str], folder: str) -> Iterator[str]:
+    for part in plugins.STANDARD:
+        for path in plugins.part_paths(files, folder, part):
+            if path.endswith(".md"):
+                yield path
+            elif part == "skills":
+                yield from (f"{path}/SKILL.md", *_skills(layout, path))
+            else:
+                yield from markdown_below(layout, path)
+
+
+def stray_skills(layout: Layout, listed: Iterable[str]) -> Iterator[tuple[str, Stray]]:
+    """Each listed skills/NAME/SKILL.md is where a skill should be. Here is what stands there instead."""
+    for path in listed:
+        found = _SKILL.fullmatch(path)
+        if not found or _SET_ASIDE.fullmatch(found["name"]):
+            continue
+        folder = found["folder"]
+        names = [entry.name for entry in entries(layout.on_disk(folder))]
+        if not names and folder.endswith(".md"):
+            yield folder, Stray.FLAT
+        elif "SKILL.md" not in names and ".claude-plugin" not in names:
+            for inner in markdown_below(layout, folder):
+                *between, name = inner[len(folder) + 1 :].split("/")
+                if name.lower() == "skill.md" and not any(map(_SET_ASIDE.fullmatch, between)):
+                    yield inner, Stray.DEEP if between else Stray.SPELLING
 
 
 def _instructions_in(layout: Layout, prefix: str) -> Iterator[str]:
@@ -110,19 +163,22 @@ def outside_and_above(layout: Layout, repository: Repository) -> Iterator[str]:
 def below(layout: Layout) -> tuple[list[str], bool]:
     """The files of subfolders, the shallowest first, and whether every folder was searched."""
     found: list[str] = []
-    waiting, config = deque([""]), real(layout.machine.config)
+    waiting, config = deque([""]), f"{real(layout.machine.config)}/"
     for _ in range(MOST_FOLDERS):
         if not waiting:
             break
         prefix = waiting.popleft()
-        if (folder := layout.root / prefix) == config:
+        if (folder := f"{layout.root}/{prefix}") == config:  # text, as Path is slow in a monorepo
             continue
-        entries = _entries(folder)
-        if prefix and any(entry.name in _SIGNS for entry in entries):
+        inside = entries(folder)
+        names = {entry.name for entry in inside} if prefix else set()
+        if ".claude" in names:
             found += [*_instructions_in(layout, prefix), *skills_in(layout, f"{prefix}.claude")]
+        else:
+            found += [prefix + name for name in _NAMES if name in names]
         waiting.extend(
             f"{prefix}{entry.name}/"
-            for entry in entries
+            for entry in inside
             if entry.is_dir(follow_symlinks=False) and entry.name not in _NOT_SEARCHED
         )
     return found, not waiting

@@ -1,17 +1,20 @@
-"""Findings in the settings: the window, the model, and files that do not count where one would think."""
+"""Flaws in the settings: the window, the model, and files that do not count where one would think."""
 
 import json
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
+from contextlab.simulation.agents import output_styles
+from contextlab.simulation.facts import DATA, release
 from contextlab.simulation.loading import Loads
-from contextlab.simulation.window import Candidate
+from contextlab.simulation.window import PERCENT, Candidate, percent_of, resolve_window
 
 from .disk import is_file
-from .finding import Finding, Weight
+from .finding import Flaw, Weight
 from .search import MOST_FOLDERS
-from .survey import UNKNOWN_MODEL, Survey
+from .survey import Survey
 
 
 class WindowSetting(NamedTuple):
@@ -48,67 +51,117 @@ def _quoted(found: Candidate) -> str:
     return text if looks_like_size else "(not shown)"
 
 
-def findings(survey: Survey) -> Iterator[Finding]:
-    yield from survey.configuration.findings
+def flaws(survey: Survey) -> Iterator[Flaw]:
+    yield from survey.configuration.flaws
     yield from _window(survey)
+    yield from _trigger(survey)
     yield from _without_effect(survey)
-    configuration = survey.configuration
-    if survey.model_source == UNKNOWN_MODEL:
-        keys = ("env", "ANTHROPIC_MODEL") if survey.settings.variable("ANTHROPIC_MODEL") else ("model",)
+    yield from _assumed(survey)
+
+
+def _assumed(survey: Survey) -> Iterator[Flaw]:
+    """Where the report itself is unsure."""
+    configuration, version = survey.configuration, survey.client.version
+    checked = sorted((path.stem for path in (DATA / "recordings").glob("[0-9]*.json")), key=release)
+    if version not in checked:
+        is_between = release(checked[0]) < release(version) < release(checked[-1])
+        message = (
+            f"Claude Code {version} was never checked, so its window and its limits may differ from this report. "
+            f"The checked releases are {', '.join(checked)}."
+        )
+        mend = "Type /context in that release to see what it really does."
+        yield Flaw(
+            Weight.ADVICE if is_between else Weight.WARNING, "unchecked-release", "", None, message, mend
+        )
+    if not survey.knows_model:
+        keys = ("model",) if survey.model_source == "settings" else ("env", survey.model_source)
         message = f"contextlab does not know the model in {keys[-1]}, and assumes {survey.model.name}."
         mend = "Name the nearest one with --model."
-        yield Finding(Weight.WARNING, "unknown-model", *configuration.winner(*keys), message, mend, "07")
+        yield Flaw(Weight.WARNING, "unknown-model", *configuration.winner(*keys), message, mend)
     for identity, plugin in survey.plugins.items():
         if plugin.folder is None:
-            message = (
-                f"The plugin {identity} is enabled but not installed here, so this report leaves it out."
-            )
+            message = f"The plugin {identity} is not installed here, so this report leaves it out."
             place = configuration.winner("enabledPlugins", identity)
-            yield Finding(Weight.ADVICE, "plugin-missing", *place, message, "Install or disable it.", "01")
+            yield Flaw(Weight.ADVICE, "plugin-missing", *place, message, "Install or disable it.")
     if not survey.searched_all:
         message = f"Only the top {MOST_FOLDERS:,} subfolders were searched. What loads at start is complete."
-        yield Finding(Weight.WARNING, "search-stopped", "", None, message, "Inspect a smaller folder.", "11")
+        yield Flaw(Weight.WARNING, "search-stopped", "", None, message, "Inspect a smaller folder.")
 
 
-def _window(survey: Survey) -> Iterator[Finding]:
-    window, settings = survey.window, window_settings(survey)
+def _window(survey: Survey) -> Iterator[Flaw]:
     mend = "Write the size in full, as in 300000; in a settings file, without quotes."
-    for found in settings:
+    for found in window_settings(survey):
         if found.outcome == "ignored":
             message = f"The window {found.written} in {found.source} is ignored without a word: {found.note}."
-            yield Finding(Weight.SERIOUS, "window-ignored", found.path, found.line, message, mend, "07")
+            yield Flaw(Weight.SERIOUS, "window-ignored", found.path, found.line, message, mend)
         elif found.outcome == "wins" and found.note:
             message = f"{found.written} in {found.source} is {found.note}, and becomes {found.tokens:,}."
-            yield Finding(Weight.WARNING, "window-moved", found.path, found.line, message, mend, "07")
+            yield Flaw(Weight.WARNING, "window-moved", found.path, found.line, message, mend)
+
+
+def _trigger(survey: Survey) -> Iterator[Flaw]:
+    """Is there room to work between the start-up load and the trigger? If not, which of the two is to blame?"""
     at_start = [item for item in survey.items if item.loads is Loads.START]
     tokens = sum(survey.model.tokens_in(item.text) for item in at_start)
-    room = window.trigger_tokens or window.limit_tokens
-    if tokens + survey.project.system_tokens > room / 2 and at_start:
+    load = tokens + survey.project.system_tokens
+    room = survey.window.trigger_tokens or survey.window.limit_tokens
+    weight = Weight.SERIOUS if load >= room else Weight.WARNING
+    plain = resolve_window(
+        survey.model, survey.settings.without_variable(PERCENT), survey.client
+    ).trigger_tokens
+    if plain and survey.settings.variable(PERCENT):
+        percent, place = percent_of(survey.settings), survey.configuration.winner("env", PERCENT)
+        mend = f"Remove {PERCENT}, and set autoCompactWindow to the size that you want."
+        if room == plain:
+            message = (
+                f"{PERCENT} has no effect here: compaction comes at {room:,} tokens, as it does without it."
+            )
+            yield Flaw(Weight.WARNING, "percent-ignored", *place, message, mend)
+        elif room > plain:
+            message = (
+                f"{PERCENT}={percent:g} makes compaction come later, not earlier: at {room:,} tokens instead of "
+                f"{plain:,}. The percentage counts against the model's whole context."
+            )
+            yield Flaw(Weight.WARNING, "percent-later", *place, message, mend)
+        elif room / 2 < load < plain:
+            message = (
+                f"{PERCENT}={percent:g} means {percent:g}%, so compaction comes at {room:,} tokens. "
+                f"A session already starts with about {load:,}, so one compaction follows another."
+            )
+            mend = f"For {percent:.0%}, write {percent * 100:g}." if percent <= 1 else mend
+            yield Flaw(weight, "percent-too-low", *place, message, mend)
+            return
+    if load > room / 2 and at_start:
         largest = survey.layout.shown(max(at_start, key=lambda item: len(item.text)).path)
         message = (
             f"About {tokens:,} tokens of your files come back after every compaction. With the system prompt "
             f"that is over half of the {room:,} that fit, so compactions follow each other closely."
         )
-        weight = Weight.SERIOUS if tokens + survey.project.system_tokens >= room else Weight.WARNING
-        yield Finding(
-            weight, "heavy-start", largest, 1, message, "Shorten this file, or raise the window.", "03"
-        )
+        yield Flaw(weight, "heavy-start", largest, 1, message, "Shorten this file, or raise the window.")
 
 
-def _without_effect(survey: Survey) -> Iterator[Finding]:
+def _without_effect(survey: Survey) -> Iterator[Flaw]:
     layout, configuration = survey.layout, survey.configuration
     above = survey.repository.root / ".claude/settings.json"
     if survey.repository.root not in (layout.root, layout.machine.home) and is_file(above):
         message = "It does not count in a session that starts in a subfolder."
         mend = "Start at the repository's root, or give this folder a .claude/settings.json of its own."
-        yield Finding(Weight.WARNING, "settings-above", layout.shown(above), 1, message, mend, "07")
+        yield Flaw(Weight.WARNING, "settings-above", layout.shown(above), 1, message, mend)
     for scope, file in survey.settings.files():
         if any(not re.match(r"[/*{]|\w:", str(pattern)) for pattern in file.get("claudeMdExcludes", [])):
             message = "A relative pattern in claudeMdExcludes matches nothing: paths are compared in full."
             place = configuration.where(scope, "claudeMdExcludes")
-            yield Finding(Weight.WARNING, "relative-exclude", *place, message, "Start it with **/.", "01")
+            yield Flaw(Weight.WARNING, "relative-exclude", *place, message, "Start it with **/.")
     chosen = survey.settings.get("autoMemoryDirectory")
     if chosen and not layout.machine.expanded(chosen).is_absolute():
         message, mend = "autoMemoryDirectory is ignored, as it is relative.", "Start it with / or ~/."
         place = configuration.winner("autoMemoryDirectory")
-        yield Finding(Weight.WARNING, "relative-memory", *place, message, mend, "01")
+        yield Flaw(Weight.WARNING, "relative-memory", *place, message, mend)
+    wanted, styles = survey.settings.get("outputStyle", ""), output_styles(survey.project)
+    for name, style in styles.items() if wanted not in styles else []:
+        if wanted.lower() in (name.lower(), Path(style.path).stem.lower()):
+            message = (
+                f'outputStyle finds no style, because the name of {layout.shown(style.path)} is "{name}".'
+            )
+            mend = "Write the style's name letter for letter."
+            yield Flaw(Weight.WARNING, "style-not-found", *configuration.winner("outputStyle"), message, mend)

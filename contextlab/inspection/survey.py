@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from contextlab.simulation import InputError, Project, Settings, facts, models, startup
+from contextlab.simulation.agents import active_style
 from contextlab.simulation.models import Model
 from contextlab.simulation.project import USER
 from contextlab.simulation.settings import table
@@ -13,8 +14,7 @@ from contextlab.simulation.window import AUTO, checked_window, resolve_window, t
 from . import extensions, search
 from .configuration import Configuration
 from .disk import Files, Layout, Machine, is_folder, real
-
-UNKNOWN_MODEL = "assumed"
+from .owners import Owners
 
 
 class Survey:
@@ -37,23 +37,34 @@ class Survey:
         )
         self.layout = layout = replace(layout, allows_outside=approval is True)
 
-        self.model, self.model_source = (models.model(model), "--model") if model else _model_in(settings)
+        chosen = (models.model(model), "--model", True) if model else _model_in(settings)
+        self.model, self.model_source, self.knows_model = chosen
         self.window = resolve_window(self.model, settings, client)
 
         self.plugins = extensions.plugins(layout, repository, configuration)
-        installed = {plugin.name: plugin.folder for plugin in self.plugins.values() if plugin.folder}
+        installed: dict[str, Path] = {}
+        for plugin in self.plugins.values():
+            if plugin.folder and plugin.enabled:
+                installed.setdefault(plugin.name, plugin.folder)
         self.servers = extensions.servers(layout, repository, configuration, list(installed.values()))
         self.hooks = list(extensions.hooks(configuration, list(installed.values())))
 
         memory = self._memory_folder()
         nested, self.searched_all = search.below(layout)
+        synced = extensions.synced_folders(machine.config / "skills/synced", configuration)
         listed = [
             *search.outside_and_above(layout, repository),
             *nested,
             *search.markdown_below(layout, memory),
-            *(path for folder in installed.values() for path in search.skills_in(layout, folder.as_posix())),
+            *(f"{USER}/{folder.relative_to(machine.config).as_posix()}/SKILL.md" for folder in synced),
         ]
-        self.files = Files(layout, listed, client.instruction_file_bytes)
+        self.stray_skills = dict(search.stray_skills(layout, listed))
+        disabled = {p.folder / "SKILL.md" for p in self.plugins.values() if p.folder and not p.enabled}
+        self.files = Files(layout, client.instruction_file_bytes)
+        self.files.add(path for path in listed if not disabled or layout.on_disk(path) not in disabled)
+        for home in installed.values():
+            self.files.add(search.plugin_files(layout, self.files, home.as_posix()))
+        self.owners = Owners(layout, repository, configuration)
         usage = table(configuration.state.content, "skillUsage")
         self.project = Project(
             self.files,
@@ -65,6 +76,7 @@ class Survey:
             places=layout,
         )
         self.items = startup.inventory(self.project, settings, client, self.window.limit_tokens, self.model)
+        self.style = next(iter(active_style(self.project, settings)), None)
 
     def _memory_folder(self) -> str:
         machine = self.layout.machine
@@ -75,16 +87,19 @@ class Survey:
         return f"{USER}/projects/{named or search.memory_name(self.repository)}/memory"
 
 
-def _model_in(settings: Settings) -> tuple[Model, str]:
-    """The model that the variable or the settings choose, and which of them does."""
-    variable = settings.variable("ANTHROPIC_MODEL")
-    name, source = (variable, "ANTHROPIC_MODEL") if variable else (settings.get("model"), "settings")
+def _model_in(settings: Settings) -> tuple[Model, str, bool]:
+    """The model that a variable or the settings choose, and which of them does, and whether it is known."""
+    name, source = settings.variable("ANTHROPIC_MODEL"), "ANTHROPIC_MODEL"
+    if not name:
+        name, source = settings.get("model"), "settings"
     if not name or name == "default":
-        return models.model(), "default"
+        name, source = settings.variable("ANTHROPIC_DEFAULT_MODEL"), "ANTHROPIC_DEFAULT_MODEL"
+    if not name or name == "default":
+        return models.model(), "default", True
     alias, extended, _ = name.lower().replace("opusplan", "sonnet").partition(models.EXTENDED)
     pinned = settings.variable(f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL").lower() or alias
     # A cloud provider wraps the id, as in us.anthropic.claude-opus-4-6-v1.
     wrapped = re.search(r"claude-[a-z]+(-\d{1,2}\b)+", pinned)
     suffix = models.EXTENDED if extended or pinned.endswith(models.EXTENDED) else ""
     found = models.find_model((wrapped[0] if wrapped else pinned.removesuffix(models.EXTENDED)) + suffix)
-    return (found, source) if found else (models.model(), UNKNOWN_MODEL)
+    return found or models.model(), source, found is not None

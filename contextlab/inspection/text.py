@@ -1,39 +1,46 @@
 """A report as text for a terminal or a notebook."""
 
 import textwrap
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from contextlab.formats import columns, counted, number
 from contextlab.output import printable
 from contextlab.simulation import Fate
 from contextlab.simulation.loading import Loads
 
-from .finding import Finding, Weight
-from .report import Entry, Report
+from .finding import Owner, ProjectFinding, Weight
+from .report import Entry, ProjectReport
 
-WIDTH = 90
+WIDTH = 100
 MOST_HEADINGS = 12
+FINDING_LINES = 52  # with the rest of a short report, about two screens
+LARGEST_FILES = 5
 GROUPS = {
     Loads.START: "Loads at start, and is in every request",
     Loads.ON_TOUCH: "Loads when a matching file is touched",
     Loads.ON_USE: "Loads on use",
     Loads.NEVER: "Never loads",
 }
+OWNERS = {Owner.TEAM: "", Owner.YOU: ", on your machine only", Owner.OTHERS: ", in files of others"}
+ON_TOP = "  The system prompt, the names of MCP tools and what hooks print come on top."
 
 
-def render(report: Report) -> str:
+def render(report: ProjectReport, *, everything: bool = False) -> str:
+    """Findings first. Unless `everything` is asked for, long lists are shortened."""
     opening = [
         f"Claude Code {report.client_version} with {report.model} ({report.model_source}), "
-        f"started in {brief(str(report.folder), report)}",
-        "Token counts are estimates.",
+        f"started in {brief(str(report.folder), report)}"
     ]
-    sections = [
-        opening,
-        window_lines(report),
-        *(group_lines(report, loads) for loads in GROUPS),
-        _extension_lines(report),
-        finding_lines(report),
-    ]
+    if everything:
+        inventory = [*(group_lines(report, loads) for loads in GROUPS), _extension_lines(report)]
+    else:
+        inventory = [_overview_lines(report)]
+    findings = finding_lines(report, everything=everything)
+    hint = "" if everything else " --all lists every finding and every file."
+    closing = [f"Token counts are estimates.{hint}", check_line(report)]
+    sections = [opening, findings, window_lines(report), *inventory, closing]
     return "\n\n".join(filter(None, map(joined, sections)))
 
 
@@ -41,21 +48,68 @@ def joined(lines: Iterable[str]) -> str:
     return "\n".join(map(printable, lines))
 
 
-def brief(path: str, report: Report) -> str:
+def brief(path: str, report: ProjectReport) -> str:
     is_in_home = Path(path).is_relative_to(report.home) and report.home != report.home.parent
     return ("~" / Path(path).relative_to(report.home)).as_posix() if is_in_home else path
 
 
-def _wrapped(text: str, indent: int) -> list[str]:
-    margin = " " * indent
-    return textwrap.wrap(text, WIDTH, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False)
+def _wrapped(text: str, indent: int, hanging: int = 0) -> list[str]:
+    first, rest = " " * indent, " " * (indent + hanging)
+    return textwrap.wrap(
+        text,
+        WIDTH,
+        initial_indent=first,
+        subsequent_indent=rest,
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
 
 
-def _place(path: str, line: int | None, report: Report) -> str:
+def _place(path: str, line: int | None, report: ProjectReport) -> str:
     return brief(path, report) + (f":{line}" if line else "")
 
 
-def window_lines(report: Report) -> Iterator[str]:
+def tally(findings: list[ProjectFinding]) -> str:
+    counts = Counter(finding.weight for finding in findings)
+    plurals = {Weight.SERIOUS: "serious", Weight.WARNING: "warnings", Weight.ADVICE: "advice"}
+    return ", ".join(counted(counts[w], w, plurals[w]) for w in Weight if counts[w]) or "none"
+
+
+def finding_lines(report: ProjectReport, *, everything: bool = False) -> list[str]:
+    """Findings with one cause share a heading and a fix. The more there are, the fewer examples each gets."""
+    causes = defaultdict(list)
+    for finding in report.findings:
+        causes[finding.weight, finding.kind, finding.owner, finding.mend].append(finding)
+    # Examples for a cause that fails the check, and for any other.
+    sizes = [(len(report.findings),) * 2] if everything else [(10, 3), (5, 3), (5, 1), (3, 1), (3, 0), (1, 0)]
+    for failing, other in sizes:
+        lines = [f"Findings: {tally(report.findings)}"]
+        for found in causes.values():
+            lines += _cause_lines(found, failing if found[0].fails_check else other, report)
+        if len(lines) <= FINDING_LINES:
+            break
+    return lines
+
+
+def _cause_lines(found: list[ProjectFinding], most: int, report: ProjectReport) -> Iterator[str]:
+    first = found[0]
+    times = f", {len(found):,} times" if found[1:] else ""
+    heading = f"{first.weight}: {first.kind}{times}{OWNERS[first.owner] if first.path else ''}"
+    if not most:
+        yield f"{heading} ({_place(first.path, first.line, report)})".removesuffix(" ()")
+        return
+    yield from ("", heading)
+    places = defaultdict[str, list[str]](list)
+    for finding in found[:most]:
+        places[finding.message] += filter(None, [_place(finding.path, finding.line, report)])
+    for message, where in places.items():
+        yield from _wrapped(f"{', '.join(where)}: {message}" if where else message, 2, 2)
+    if found[most:]:
+        yield f"  There {'is' if len(found) == most + 1 else 'are'} {len(found) - most:,} more."
+    yield from _wrapped(f"Fix (lesson {first.lesson}): {first.mend}", 2, 2)
+
+
+def window_lines(report: ProjectReport) -> Iterator[str]:
     window = report.window
     fires = f"compacts at {window.trigger_tokens:,}" if window.trigger_tokens else "auto-compaction is off"
     source = "the model's default" if window.source == "default" else window.source
@@ -64,6 +118,10 @@ def window_lines(report: Report) -> Iterator[str]:
         place = f" ({_place(found.path, found.line, report)})" if found.path else ""
         yield f"  {found.outcome:<8}{found.written} in {found.source}{place}"
     yield from (f"  {note}" for note in window.notes)
+
+
+def name_of(item: Entry, report: ProjectReport) -> str:
+    return brief(item.path, report) + (" (description)" if item.part == "description" else "")
 
 
 def fate_of(item: Entry) -> str:
@@ -87,24 +145,50 @@ def details_of(item: Entry) -> Iterator[str]:
         yield "behind the cut: " + "; ".join([*headings[:MOST_HEADINGS], *more])
 
 
-def group_lines(report: Report, loads: Loads) -> Iterator[str]:
+def _group(report: ProjectReport, loads: Loads) -> tuple[str, list[Entry]]:
+    """A heading, or none for a group that is not worth a line, and the items."""
     items = [item for item in report.items if item.loads is loads]
-    if not items and loads is not Loads.START:
+    size = f"about {sum(item.tokens for item in items):,} tokens in {counted(len(items), 'file')}"
+    return f"{GROUPS[loads]}: {size}" if items or loads is Loads.START else "", items
+
+
+def group_lines(report: ProjectReport, loads: Loads) -> Iterator[str]:
+    heading, items = _group(report, loads)
+    if not heading:
         return
-    yield f"{GROUPS[loads]}: about {sum(item.tokens for item in items):,} tokens"
-    if items:
-        yield f"  {'Tokens':>7}  {'' if loads is Loads.NEVER else 'At a compaction':<26}File"
-    for item in items:
-        part = " (description)" if item.part == "description" else ""
-        fate = "" if loads is Loads.NEVER else fate_of(item)
-        yield f"  {item.tokens:>7,}  {fate:<26}{brief(item.path, report)}{part}"
+    rows = [(number(item.tokens), fate_of(item), name_of(item, report)) for item in items]
+    titles, *lines = columns([("Tokens", "At a compaction", "File"), *rows], right=[0])
+    yield from (heading, f"  {titles}") if items else [heading]
+    for item, line in zip(items, lines, strict=True):
+        yield f"  {line}"
         for detail in details_of(item):
-            yield from _wrapped(detail.replace(f"{report.home}/", "~/"), 39)
+            yield from _wrapped(detail.replace(f"{report.home}/", "~/"), titles.index("File") + 4)
     if loads is Loads.START:
-        yield "  The system prompt, the names of MCP tools and what hooks print come on top."
+        yield ON_TOP
 
 
-def _extension_lines(report: Report) -> Iterator[str]:
+def _overview_lines(report: ProjectReport) -> Iterator[str]:
+    heading, items = _group(report, Loads.START)
+    files = sorted((item for item in items if item.part != "description"), key=lambda item: -item.tokens)
+    rows = [(number(item.tokens), name_of(item, report)) for item in files[:LARGEST_FILES]]
+    for rest, one, many in (
+        (files[LARGEST_FILES:], "smaller file", ""),
+        (
+            [i for i in items if i.part == "description"],
+            "description of a skill or subagent",
+            "descriptions of skills and subagents",
+        ),
+    ):
+        if rest:
+            rows.append((number(sum(item.tokens for item in rest)), counted(len(rest), one, many)))
+    yield from (heading, *(f"  {line}" for line in columns(rows, right=[0])), ON_TOP)
+    yield from filter(None, (_group(report, loads)[0] for loads in GROUPS if loads is not Loads.START))
+    servers, hooks = (sum(one.enabled for one in many) for many in (report.mcp_servers, report.hooks))
+    if servers or hooks:
+        yield f"Found, and not started: {counted(servers, 'MCP server')} and {counted(hooks, 'hook')}"
+
+
+def _extension_lines(report: ProjectReport) -> Iterator[str]:
     if report.mcp_servers:
         yield "MCP servers, not started: their tool names load at start, their schemas on use"
     for server in report.mcp_servers:
@@ -116,16 +200,7 @@ def _extension_lines(report: Report) -> Iterator[str]:
         yield f"  {name}{'' if hook.enabled else ', disabled'} ({_place(hook.path, hook.line, report)})"
 
 
-def tally(findings: list[Finding]) -> str:
-    counts = {weight: sum(finding.weight is weight for finding in findings) for weight in Weight}
-    plural = {Weight.WARNING: "s"}
-    parts = (f"{n} {weight}{plural.get(weight, '') if n > 1 else ''}" for weight, n in counts.items() if n)
-    return ", ".join(parts) or "none"
-
-
-def finding_lines(report: Report) -> Iterator[str]:
-    yield f"Findings: {tally(report.findings)}"
-    for finding in report.findings:
-        yield f"  {finding.weight:<9}{_place(finding.path, finding.line, report)}".rstrip()
-        yield from _wrapped(finding.message, 11)
-        yield from _wrapped(f"Mend (lesson {finding.lesson}): {finding.mend}", 11)
+def check_line(report: ProjectReport) -> str:
+    if report.failing:
+        return f"--check fails on {counted(len(report.failing), 'serious finding')} in the team's files."
+    return "--check passes: no serious finding is in the team's files."

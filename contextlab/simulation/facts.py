@@ -51,6 +51,7 @@ class Client(msgspec.Struct, frozen=True):
     skill_list_share: float
     skill_list_characters_per_token: int
     built_in_skill_characters: int
+    unbundled_skill_characters: int
     mcp_warning_tokens: int
     mcp_output_tokens: int
     hook_output_characters: int

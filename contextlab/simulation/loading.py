@@ -102,7 +102,9 @@ def is_above(folder: str) -> bool:
 def imports_of(body: str, client: Client) -> list[markup.Import]:
     closing = ".,;:?!)" if client.imports_drop_punctuation else ""
     return [
-        markup.Import(name, line) for target, line in markup.imports(body) if (name := target.rstrip(closing))
+        found if found.rest else found._replace(target=name)
+        for found in markup.imports(body)
+        if (name := found.target.rstrip(closing)) or found.rest
     ]
 
 
@@ -238,7 +240,8 @@ def _instruction_mode(settings: Settings) -> object:
 
 def memory(project: Project, settings: Settings, client: Client) -> list[Item]:
     """The head of MEMORY.md, the tail that never loads, and the topic files."""
-    if settings.get("autoMemoryEnabled") is False or settings.is_on("CLAUDE_CODE_DISABLE_AUTO_MEMORY"):
+    switch = "CLAUDE_CODE_DISABLE_AUTO_MEMORY"
+    if settings.is_on(switch) or (settings.get("autoMemoryEnabled") is False and not settings.is_off(switch)):
         return []
     index, items = project.memory_path, []
     if index in project.files:

@@ -13,7 +13,7 @@ from markdown_it.token import Token
 _MARKDOWN = MarkdownIt()
 _BLOCKS = MarkdownIt().disable("inline")  # several times faster, on a file of some megabytes
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
-_IMPORT = re.compile(r"(?:^|\s)@((?:[^\s\\#]|\\ )+)")
+_IMPORT = re.compile(r"(?:^|\s)@((?:[^\s\\#]|\\ )+)(\\[^\s#]*)?")
 _FRONT_MATTER = re.compile(r"\ufeff?---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|\Z)", re.DOTALL | re.MULTILINE)
 _BARE_VALUE = re.compile(r"^([\w-]+: +)([^\s'\">|].*?)[ \t\r]*$", re.MULTILINE)
 
@@ -28,6 +28,7 @@ class Document(NamedTuple):
 class Import(NamedTuple):
     target: str
     line: int
+    rest: str = ""  # from a backslash on, where the client stops reading
 
 
 @lru_cache(maxsize=512)
@@ -98,7 +99,8 @@ def imports(text: str) -> tuple[Import, ...]:
         for child in (_MARKDOWN.parseInline(prose)[0].children or []) if "@" in prose else []:
             line += child.type in ("softbreak", "hardbreak")
             if child.type == "text":
-                found += [Import(name.replace("\\ ", " "), line) for name in _IMPORT.findall(child.content)]
+                named = _IMPORT.findall(child.content)
+                found += [Import(name.replace("\\ ", " "), line, rest) for name, rest in named]
     return tuple(found)
 
 

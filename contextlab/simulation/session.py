@@ -16,7 +16,7 @@ from .ledger import EventKind, Kind, Ledger, Miss
 from .loading import Item, Loads
 from .project import Project
 from .settings import Settings
-from .window import after_command, checked_window, resolve_window
+from .window import NO_COMPACTION, after_command, checked_window, resolve_window
 
 Rewind = Literal["restore", "summarise from", "summarise up to"]
 AgentKind = Literal["general", "Explore", "Plan"]
@@ -158,6 +158,9 @@ class Session(Engine):
     def compact(self, focus: str = "") -> None:
         """/compact, with an optional focus."""
         texts(focus=focus)
+        if self.settings.is_on(NO_COMPACTION):
+            self._note(EventKind.NOTHING_TO_COMPACT, f"{NO_COMPACTION} turns /compact off")
+            return
         replies = sum(block.role is Role.REPLY for block in self.context.messages)
         if not replies:
             self._note(EventKind.NOTHING_TO_COMPACT)

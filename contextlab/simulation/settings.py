@@ -51,16 +51,35 @@ class Settings:
     def variable(self, name: str) -> str:
         return next((text for _, text in self.variables(name)), "")
 
+    def without_variable(self, name: str) -> "Settings":
+        def kept(env: Json) -> Json:
+            return {key: text for key, text in env.items() if key != name}
+
+        files: dict[str, Any] = {
+            scope: {**file, "env": kept(table(file, "env"))} for scope, file in self.files()
+        }
+        return Settings(kept(self.env), self.flag, **files)
+
     def is_on(self, name: str) -> bool:
         return self.variable(name).strip().lower() in ("1", "true", "yes", "on")
 
+    def is_off(self, name: str) -> bool:
+        """Set to no, which is more than not being set."""
+        return self.variable(name).strip().lower() in ("0", "false", "no", "off")
+
+    def syncs(self, key: str) -> bool:
+        """Any file but the project's can turn off what comes from claude.ai, and none can turn it on again."""
+        return all(file.get(key) is not False for scope, file in self.files() if scope != "project")
+
     def cache_minutes(self, client: Client, *, subscription: bool, subagent: bool = False) -> int:
         short, long = client.short_cache_minutes, client.long_cache_minutes
-        chosen = self.get("subagentPromptCacheTtl" if subagent else "promptCacheTtl")
+        variable = "CLAUDE_CODE_SUBAGENT_PROMPT_CACHE_TTL" if subagent else "CLAUDE_CODE_PROMPT_CACHE_TTL"
+        key = "subagentPromptCacheTtl" if subagent else "promptCacheTtl"
         if self.is_on("FORCE_PROMPT_CACHING_5M"):
             return short
-        if chosen in ("5m", "1h"):
-            return long if chosen == "1h" else short
+        for chosen in (self.variable(variable).strip(), *(file.get(key) for _, file in self.files())):
+            if chosen in ("5m", "1h"):
+                return long if chosen == "1h" else short
         return long if self.is_on("ENABLE_PROMPT_CACHING_1H") or (subscription and not subagent) else short
 
     def idle_threshold_tokens(self, client: Client) -> int:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from . import markup
+from . import markup, plugins
 from .blocks import Category, Fate
 from .facts import Client
 from .loading import Item, Loads, Skip, is_above, share_characters, watch_of
@@ -13,12 +13,17 @@ from .project import MANAGED, USER, Project
 from .settings import Settings
 
 OVER_BUDGET = "name only: the skill list is over its budget"
-_FILE = r"(?:skills/(?P<skill>[^/]+)/SKILL|commands/(?P<command>.+))\.md"
-_OWN = re.compile(rf"(?P<folder>(?:.*?/)??)\.claude/{_FILE}")
+SYNCED = f"{USER}/skills/synced"
+_OWN = re.compile(
+    r"(?P<folder>(?:.*?/)??)\.claude/(?:skills/(?P<skill>[^/]+)/SKILL|commands/(?P<command>.+))\.md"
+)
+_SYNCED = re.compile(
+    rf"{re.escape(SYNCED)}/(?:[^/]+/)?(?P<skill>[^/]+)/SKILL\.md"
+)  # under an account, or not
 
 
-def _skill_files(project: Project) -> Iterator[tuple[str, str, str]]:
-    """Name, path and folder of each skill. Of two with one name the first counts."""
+def _skill_files(project: Project, settings: Settings) -> Iterator[tuple[str, str, str | None]]:
+    """Name, path and folder of each skill; a plugin's has no folder. Of two with one name the first counts."""
 
     def order(found: re.Match[str]) -> tuple[bool, bool, bool, int]:
         path = found[0]
@@ -41,10 +46,12 @@ def _skill_files(project: Project) -> Iterator[tuple[str, str, str]]:
         elif found["skill"] and not folder.startswith(("~/", "/", "../")):
             yield f"{folder[:-1]}:{name(found)}" if name(found) in at_start else name(found), found[0], folder
             at_start.add(name(found))
-    for plugin, folder in project.plugins.items():
-        pattern = re.compile(f"{re.escape(folder)}/{_FILE}")
-        for found in filter(None, map(pattern.fullmatch, project.files)):
-            yield f"{plugin}:{name(found)}", found[0], ""
+    if settings.syncs("syncClaudeAiSkills"):
+        for found in filter(None, map(_SYNCED.fullmatch, project.files)):
+            yield found["skill"], found[0], ""
+    for part in ("skills", "commands"):
+        for plugin, own_name, path in plugins.part_files(project, part):
+            yield f"{plugin}:{own_name}", path, None
 
 
 def list_budget_characters(limit_tokens: int, model: Model, settings: Settings, client: Client) -> int:
@@ -77,11 +84,12 @@ def skills(
     waiting: list[Item] = []
     bodies: list[Item] = []
     names, seen = set(), set()
-    for name, path, folder in _skill_files(project):
+    for name, path, folder in _skill_files(project, settings):
         if (real := project.places.real(path)) in seen:
             continue
         seen.add(real)
-        override, document = overrides.get(name), markup.split_front_matter(project.files[path])
+        override = None if folder is None else overrides.get(name)
+        document = markup.split_front_matter(project.files[path])
         body = Item(path, f"/{name}", Category.SKILLS, Loads.ON_USE, Fate.HEAD, document.body)
         if name in names or override == "off":
             bodies.append(body.skipped(Skip.SAME_NAME if name in names else Skip.SWITCHED_OFF))
@@ -93,12 +101,16 @@ def skills(
             continue
         text = name if override == "name-only" else f"{name}: {_description(document)[:longest]}"
         entry = Item(path, f"/{name} description", Category.SKILLS, Loads.START, listed_fate, text)
-        if (watch := watch_of(project, folder, markup.globs(document.fields.get("paths")))).globs:
+        if (watch := watch_of(project, folder or "", markup.globs(document.fields.get("paths")))).globs:
             waiting.append(replace(entry, loads=Loads.ON_TOUCH, fate=Fate.ON_TOUCH, watch=watch))
         else:
             listed[name] = entry
 
-    room = list_budget_characters(limit_tokens, model, settings, client) - client.built_in_skill_characters
+    is_bare = settings.get("disableBundledSkills") is True or settings.is_on(
+        "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS"
+    )
+    built_in = client.unbundled_skill_characters if is_bare else client.built_in_skill_characters
+    room = list_budget_characters(limit_tokens, model, settings, client) - built_in
     excess = sum(len(f"- {item.text}\n") for item in listed.values()) - room
     most_used_first = sorted(listed, key=lambda name: -project.skill_uses.get(name, 0))
     for name in reversed(most_used_first):

@@ -1,10 +1,10 @@
 """A project's inventory, and the start-up load that it makes."""
 
-from .agents import agent_descriptions
+from .agents import active_style, agent_descriptions
 from .blocks import Block, Category, Fate
 from .context import Layer
 from .facts import Client, value
-from .loading import Item, Loads, instructions, memory, on_touch_characters
+from .loading import Item, Loads, Skip, instructions, memory, on_touch_characters
 from .models import Model
 from .project import Project
 from .settings import Settings
@@ -14,9 +14,15 @@ from .skills import skills
 def inventory(
     project: Project, settings: Settings, client: Client, limit_tokens: int, model: Model
 ) -> list[Item]:
-    return [
+    written = [
         *instructions(project, settings, client, on_touch_characters(limit_tokens, model, client)),
         *memory(project, settings, client),
+    ]
+    if settings.is_on("CLAUDE_CODE_DISABLE_CLAUDE_MDS"):
+        written = [item.skipped(Skip.SWITCHED_OFF) for item in written if item.note != Skip.PAST_CAP]
+    return [
+        *active_style(project, settings),
+        *written,
         *skills(project, settings, client, limit_tokens, model),
         *agent_descriptions(project),
     ]

@@ -13,6 +13,7 @@ from .settings import SCOPES, Json, Settings, table
 
 VARIABLE = "CLAUDE_CODE_AUTO_COMPACT_WINDOW"
 PERCENT = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"
+NO_COMPACTION = "DISABLE_COMPACT"  # /compact too
 KEY = "autoCompactWindow"
 AUTO = "auto"
 
@@ -55,9 +56,10 @@ def _amount(text: str) -> int | None:
     return round(float(found[1]) * {"": 1, "k": 1_000, "m": 1_000_000}[found[2]]) if found else None
 
 
-def _percent(text: str) -> float:
-    """Zero where there is none."""
-    return float(text) if re.fullmatch(r"\d+(\.\d+)?", text) and float(text) <= 100 else 0
+def percent_of(settings: Settings) -> float:
+    """Zero where there is none. The client reads up to the end of the number, so 50% is 50."""
+    found = re.match(r"\s*\d*\.?\d+", settings.variable(PERCENT))
+    return float(found[0]) if found and float(found[0]) <= 100 else 0
 
 
 def typed_window(text: str, client: Client) -> int | None:
@@ -138,8 +140,9 @@ def resolve_window(model: Model, settings: Settings, client: Client) -> Window:
     limit = model.context_tokens
     if settings.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT"):
         limit = min(limit, client.standard_context_tokens)
-    is_off = settings.is_on("DISABLE_AUTO_COMPACT") or settings.get("autoCompactEnabled") is False
-    percent = _percent(settings.variable(PERCENT))
+    switches = [name for name in (NO_COMPACTION, "DISABLE_AUTO_COMPACT") if settings.is_on(name)]
+    switches += ["autoCompactEnabled"] if settings.get("autoCompactEnabled") is False else []
+    is_off, percent = bool(switches), percent_of(settings)
     is_lifted = bool(model.extended_tokens or percent or is_off)
     default = limit if is_lifted else min(limit, client.default_window_tokens)
     candidates = list(_candidates(settings, model, client, default))
@@ -149,6 +152,8 @@ def resolve_window(model: Model, settings: Settings, client: Client) -> Window:
     notes = [f"{winner.written!r} is {winner.note}, and moved into the range"] if winner.note else []
     if wanted > limit:
         notes.append(f"capped by the model's context of {limit:,}")
+
+    notes += [f"{name} turns auto-compaction off" for name in switches]
 
     trigger = tokens - client.reserve_tokens
     base = tokens - client.percent_reserve_tokens

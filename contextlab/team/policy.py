@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from contextlab.course.figures import JINJA
-from contextlab.inspection import Report
+from contextlab.inspection import ProjectReport
 from contextlab.inspection.sample import inspect_copy
 from contextlab.output import printable
 from contextlab.simulation import InputError, Project
@@ -90,7 +90,7 @@ def _as_text(typed: str) -> str:
     return re.sub(r"[\\`*_\[\]<>&|~$#]", r"\\\g<0>", printable(" ".join(typed.split())))
 
 
-def tried_out(files: Mapping[str, str]) -> Report:
+def tried_out(files: Mapping[str, str]) -> ProjectReport:
     """What `contextlab inspect` says of an empty project that has adopted the files."""
     places = {SETTINGS: ".claude/settings.json", INSTRUCTIONS: "CLAUDE.md"}
     return inspect_copy(Project({place: files[name] for name, place in places.items() if name in files}))

@@ -1,43 +1,53 @@
-"""Your own project: read a report on the sample, mend a copy, and see what else changes the result."""
+"""Your own project: read a report on the sample, fix a copy, and see what else changes the result."""
 
 from collections import Counter
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import altair as alt
 
 from contextlab.charts.common import category_rows, stacked_bars
-from contextlab.course.controls import buttons, model_named, slider
+from contextlab.course.controls import buttons, menu, slider
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
-from contextlab.formats import number, short
-from contextlab.inspection import Report, text
+from contextlab.formats import counted, number, short
+from contextlab.inspection import ProjectReport, text
 from contextlab.inspection.sample import inspect_copy, sample
-from contextlab.simulation import Category, Project, Session
+from contextlab.simulation import Category, Project, models
 from contextlab.simulation.loading import Loads
 from contextlab.simulation.skills import OVER_BUDGET
 
-from . import shop_mends as mends
-from .shop_mends import BACKUP, DEPLOY, MEMORY, PAYMENTS, PORT, SETTINGS, TEAM_WINDOW_TOKENS
+from . import model as shop
+from .model import BACKUP, DEPLOY, FIRST_STEP, LAST_STEP, MEMORY, PORT, TEAM_WINDOW_TOKENS, report_after
 
 OWN = (Category.INSTRUCTIONS, Category.MEMORY, Category.SKILLS)
 ESTIMATES = "Token counts are estimates, and leave out the system prompt and tools."
-WRITTEN = {
-    PAYMENTS: "docs/rules/payments.md",
-    BACKUP: DEPLOY,
-    PORT: MEMORY,
-    '"autoCompactWindow": "200k"': SETTINGS,
+MODELS = {found.name: found.id for found in map(models.model, ("opus", "sonnet-4-6"))}
+THINGS = {
+    "payments": "the payments rule",
+    "backup": "the backup rule",
+    "port": "the new port",
+    "window": "the team's window",
+}
+STEPS = {
+    "found": "As found",
+    "window": "Fix the window",
+    "payments": "Fix the import",
+    "backup": "Move Safety to the top",
+    "port": "Shorten MEMORY.md",
+    "runbook": "Move the runbook to a skill",
+    "summary": "Add Compact Instructions",
 }
 
 
-@cache
-def report_after(steps: int) -> Report:
-    return inspect_copy(mends.after_steps(steps))
-
-
-def _files_view() -> View:
+def _files_page(_: ProjectReport) -> View:
     files = sample().files
-    notes = {path: line for line, path in WRITTEN.items()} | {"CLAUDE.md": "@docs/payments.md"}
+    notes = {
+        "CLAUDE.md": shop.IMPORT,
+        "docs/rules/payments.md": shop.PAYMENTS,
+        DEPLOY: BACKUP,
+        MEMORY: PORT,
+        shop.SETTINGS: '"autoCompactWindow": "200k"',
+    }
     rows = [
         {"File": path, "Lines": str(files[path].count("\n")), "Among them": notes.get(path, "")}
         for path in sorted(files, key=lambda path: (path.startswith("~"), path.lower().lstrip(".")))
@@ -47,10 +57,10 @@ def _files_view() -> View:
     )
 
 
-def _items_view(report: Report, headline: str, *groups: Loads) -> View:
+def _items(report: ProjectReport, headline: str, *groups: Loads) -> View:
     rows = [
         {
-            "File": text.brief(item.path, report) + (" (description)" if item.part == "description" else ""),
+            "File": text.name_of(item, report),
             "Tokens": number(item.tokens),
             "At a compaction": text.fate_of(item),
             "Note": "; ".join(text.details_of(item)),
@@ -61,81 +71,84 @@ def _items_view(report: Report, headline: str, *groups: Loads) -> View:
     return View(headline, table=rows, note=ESTIMATES)
 
 
-def report_view(page: int) -> View:
-    report = report_after(1)
-    window, cut = report.window, next(item.cut for item in report.items if item.path == DEPLOY and item.cut)
-    start = f"About {number(report.start_tokens)} tokens load at start. The payments rule is not among them."
-    later = (
+def _start_page(report: ProjectReport) -> View:
+    headline = (
+        f"About {number(report.start_tokens)} tokens load at start. The payments rule is not among them."
+    )
+    return _items(report, headline, Loads.START)
+
+
+def _later_page(report: ProjectReport) -> View:
+    cut = shop.deploy_cut(report)
+    assert cut
+    headline = (
         f"These load later. After a compaction, the deploy skill ends at line {cut.line} of {cut.last_line}."
     )
-    pages = (
-        _files_view(),
-        _items_view(report, start, Loads.START),
-        _items_view(report, later, Loads.ON_TOUCH, Loads.ON_USE),
-        View(
-            f"The team asked for a window of {short(TEAM_WINDOW_TOKENS)}. In force is {short(window.tokens)}.",
-            panels=[Panel("The window in force", text.joined(text.window_lines(report)), "ignored")],
-            note="The project's settings would beat the user's, if the client could read the value.",
-        ),
-        View(
-            f"{len(report.serious)} of {len(report.findings)} findings are serious: they mean that something is lost.",
-            panels=[Panel("The findings", text.joined(text.finding_lines(report)), "serious")],
-        ),
+    return _items(report, headline, Loads.ON_TOUCH, Loads.ON_USE)
+
+
+def _window_page(report: ProjectReport) -> View:
+    return View(
+        f"The team asked for a window of {short(TEAM_WINDOW_TOKENS)}. In force is {short(report.window.tokens)}.",
+        panels=[Panel("The window in force", text.joined(text.window_lines(report)), "ignored")],
+        note="The project's settings would beat the user's, if Claude Code could read the value.",
     )
-    return pages[page]
 
 
-def after_compaction(project: Project) -> Session:
-    session = Session(project=project)
-    session.ask("Deploy to staging.")
-    session.use_skill("deploy")
-    session.work(3)
-    session.compact()
-    return session
+def _findings_page(report: ProjectReport) -> View:
+    return View(
+        f"{len(report.serious)} of {len(report.findings)} findings are serious: they mean that something is lost.",
+        panels=[Panel("The findings", text.joined(text.finding_lines(report)), "serious")],
+    )
 
 
-def in_effect(project: Project, report: Report) -> dict[str, bool]:
-    session = after_compaction(project)
-    return {
-        "the payments rule": session.sees(PAYMENTS),
-        "the backup rule": session.sees(BACKUP),
-        "the new port": session.sees(PORT),
-        "the team's window": report.window.tokens == TEAM_WINDOW_TOKENS,
-    }
+PAGES = {
+    "files": ("The files", _files_page),
+    "start": ("Loads at start", _start_page),
+    "later": ("Loads later", _later_page),
+    "window": ("The window", _window_page),
+    "findings": ("Findings", _findings_page),
+}
 
 
-def _listing(report: Report) -> str:
-    places = (f"{f.weight:<8}{f.kind}\n        {Path(f.path).name}, line {f.line}" for f in report.findings)
+def report_view(page: str) -> View:
+    return PAGES[page][1](report_after(FIRST_STEP))
+
+
+def _listing(report: ProjectReport) -> str:
+    places = (f"{f.weight}: {f.kind}\n  {Path(f.path).name}, line {f.line}" for f in report.findings)
     return "\n".join(places) or "None"
 
 
-def check_mends(**choices: str) -> Verdict:
-    project = mends.chosen(**choices)
+def check_fixes(**choices: str) -> Verdict:
+    project = shop.chosen(choices)
     report = inspect_copy(project)
-    effects = in_effect(project, report)
-    missing = [name for name, holds in effects.items() if not holds]
-    result = f"After a compaction, {len(effects) - len(missing)} of {len(effects)} are in effect."
-    shown = [Panel("Findings before", _listing(report_after(1))), Panel("Findings now", _listing(report))]
+    missing = [THINGS[thing] for thing, holds in shop.in_effect(project, report).items() if not holds]
+    sentences = [f"In effect after a compaction: {len(THINGS) - len(missing)} of {len(THINGS)}."]
     if not missing:
-        return Verdict(True, f"{result} No serious finding is left, so --check passes.", shown)
-    quiet = (
-        "" if report.serious else " The report has no serious finding, but it cannot miss what you deleted."
-    )
-    return Verdict(False, f"{result} Still missing: {', '.join(missing)}.{quiet}", shown)
+        sentences.append("No serious finding is left, so --check passes.")
+    else:
+        sentences.append(f"Still missing: {', '.join(missing)}.")
+    if missing and not report.serious:
+        sentences.append("The report has no serious finding, because it cannot know what you deleted.")
+    shown = [
+        Panel("Findings before", _listing(report_after(FIRST_STEP))),
+        Panel("Findings now", _listing(report)),
+    ]
+    return Verdict(not missing, " ".join(sentences), shown)
 
 
-def _at_start(report: Report) -> dict[Category, int]:
+def _at_start(report: ProjectReport) -> dict[Category, int]:
     tokens = Counter[Category]()
     for item in report.items:
         tokens[item.category] += item.tokens if item.loads is Loads.START else 0
     return {category: tokens[category] for category in OWN}
 
 
-def tidy_view(step: int) -> View:
-    before, now = report_after(1), report_after(step + 1)
+def tidy_view(step: str) -> View:
+    before, now = report_after(FIRST_STEP), report_after(step)
     return View(
-        f"{list(mends.STEPS)[step]}: about {number(now.start_tokens)} tokens load at start. "
-        f"Findings: {text.tally(now.findings)}.",
+        f"{STEPS[step]}: about {number(now.start_tokens)} tokens load at start. Findings: {text.tally(now.findings)}.",
         {"rows": category_rows({"As found": _at_start(before), "Now": _at_start(now)})},
         table=[
             {"Weight": f.weight, "Finding": f.kind, "File": text.brief(f.path, now)} for f in now.findings
@@ -149,47 +162,46 @@ def start_chart() -> alt.LayerChart:
 
 
 def colleague_view(start_in: str, model: str, skills: int) -> View:
-    project = mends.with_more_skills(mends.after_steps(len(mends.STEPS)), skills)
-    report = inspect_copy(project, start_in, model)
-    listed = [item for item in report.items if item.part == "description"]
+    report = shop.colleagues_report(start_in, model, skills)
+    window, listed = report.window, [item for item in report.items if item.part == "description"]
     described = sum(item.note != OVER_BUDGET for item in listed)
-    cases = {"As tidied": _at_start(report_after(len(mends.STEPS))), "Your colleague": _at_start(report)}
-    sections = (text.window_lines(report), text.finding_lines(report))
-    origin = f"from {report.window.source}"
-    if any(note.startswith("capped") for note in report.window.notes):
-        origin = f"capped by the model's context limit; the value {origin} is larger"
+    cases = {"As tidied": _at_start(report_after(LAST_STEP)), "Your colleague": _at_start(report)}
+    origin = f"The window is {short(window.tokens)}, from {window.source}."
+    if (wanted := window.settings[0].tokens or 0) > window.tokens:
+        origin = f"The window is {short(window.tokens)}, capped by the model: {window.source} ask for {short(wanted)}."
+    sections = (text.finding_lines(report), text.window_lines(report))
     return View(
-        f"The window is {short(report.window.tokens)}, {origin}. "
-        f"Claude sees the description of {described} of {len(listed)} skills.",
+        f"{origin} Claude sees the description of {described} of {len(listed)} skills.",
         {"rows": category_rows(cases)},
         panels=[Panel("From the report", "\n\n".join(map(text.joined, sections)))],
         note=ESTIMATES,
     )
 
 
+def ci_view(commit: str, model: str) -> View:
+    report, known = shop.report_in_ci(commit, model), report_after(LAST_STEP).findings
+    if report.failing:
+        headline = "The check fails: everyone on the team would lose something."
+    elif any((f.kind, f.path) not in [(old.kind, old.path) for old in known] for f in report.findings):
+        headline = "The check passes. There is a new finding, but the file is not the team's."
+    else:
+        headline = "The check passes, and there is no new finding."
+    output = text.joined([*text.finding_lines(report), "", text.check_line(report)])
+    return View(headline, panels=[Panel(f"contextlab inspect --check --model {model}", output, "serious")])
+
+
 def check_split(project: Any) -> Verdict:
     if not isinstance(project, Project) or DEPLOY not in project.files:
         return Verdict(False, "Set answer to a Project that still has the deploy skill.")
-    skill = project.files[DEPLOY]
-    if cut := next(
-        (item.cut for item in inspect_copy(project).items if item.path == DEPLOY and item.cut), None
-    ):
+    if cut := shop.deploy_cut(inspect_copy(project)):
         behind = f" Behind the cut: {', '.join(cut.headings)}." if cut.headings else ""
         return Verdict(False, f"The skill is still cut, at line {cut.line} of {cut.last_line}.{behind}")
-    if not after_compaction(project).sees(BACKUP):
+    if not shop.after_compaction(project).sees(BACKUP):
         return Verdict(False, "The skill is short now, but Claude does not get the backup rule.")
-    folder = DEPLOY.removesuffix("SKILL.md")
-    named = [
-        body
-        for path, body in project.files.items()
-        if path.startswith(folder) and path[len(folder) :] in skill
-    ]
-    kept = {line for body in (skill, *named) for line in body.splitlines()}
-    if lost := [
-        line for line in sample().files[DEPLOY].splitlines() if line.startswith("- ") and line not in kept
-    ]:
+    if lost := shop.lost_reference_lines(project):
         return Verdict(
-            False, f"{len(lost)} lines of the reference are in no file beside the skill that it names."
+            False,
+            f"Claude cannot find {counted(lost, 'line')} of the reference. Put it in a file that the skill names.",
         )
     return Verdict(
         True, "The skill survives a compaction whole, and Claude can read the reference when it needs it."
@@ -205,57 +217,89 @@ answer = sample().with_file(path, head + "For details, read reference.md.\\n\\n#
 
 
 def figures() -> dict[str, Any]:
-    found, tidy = report_after(1), report_after(len(mends.STEPS))
+    found = report_after(FIRST_STEP)
+    start = {step: report_after(step).start_tokens for step in STEPS}
     return {
-        "in_effect": sum(in_effect(sample(), found).values()),
+        "in_effect": sum(shop.in_effect(sample(), found).values()),
         "skill_tokens": next(i.tokens for i in found.items if i.path == DEPLOY and i.cut),
         "port_line": next(n for n, line in enumerate(sample().files[MEMORY].splitlines(), 1) if PORT in line),
         "team_window": TEAM_WINDOW_TOKENS,
         "found": found,
-        "tidy": tidy,
-        "runbook_saving": report_after(5).start_tokens - report_after(6).start_tokens,
-        "import_cost": report_after(3).start_tokens - report_after(2).start_tokens,
-        "subfolder_window": inspect_copy(mends.after_steps(len(mends.STEPS)), "api").window.tokens,
+        "tidy": report_after(LAST_STEP),
+        "runbook_saving": start["port"] - start["runbook"],
+        "import_cost": start["payments"] - start["window"],
+        "subfolder_window": inspect_copy(shop.after_step(LAST_STEP), "api").window.tokens,
     }
 
 
-PAGES = ("The files", "Loads at start", "Loads later", "The window", "Findings")
-LABELS = {
-    "payments": "The import in CLAUDE.md",
-    "backup": "The backup rule in the skill",
-    "port": "The port in MEMORY.md",
-    "window": "autoCompactWindow",
-}
-
+LEAVE = {"Leave it": "leave"}
 PARTS: dict[str, LessonPart] = {
-    "report": Explorer([buttons("page", "Show", {name: n for n, name in enumerate(PAGES)})], report_view),
+    "report": Explorer(
+        [buttons("page", "Show", {label: page for page, (label, _) in PAGES.items()})], report_view
+    ),
     "tidy": Explorer(
-        [slider("step", "Mend", range(len(mends.STEPS)), show=lambda n: f"{n + 1}. {list(mends.STEPS)[n]}")],
+        [slider("step", "Step", STEPS, show=lambda step: f"{list(STEPS).index(step) + 1}. {STEPS[step]}")],
         tidy_view,
         start_chart,
     ),
     "colleague": Explorer(
         [
             buttons("start_in", "Starts Claude Code in", {"shop": ".", "shop/api": "api"}),
-            buttons("model", "Model", [model_named("opus"), model_named("sonnet-4-6")]),
+            buttons("model", "Model", MODELS),
             slider("skills", "More skills", [0, 5, 20, 60]),
         ],
         colleague_view,
         start_chart,
     ),
+    "ci": Explorer(
+        [
+            menu(
+                "commit",
+                "Someone adds",
+                {
+                    "Nothing": "none",
+                    "A broken import in CLAUDE.md": "shared",
+                    "A broken import in their own CLAUDE.local.md": "personal",
+                    "A library in vendor/ with a broken import": "vendored",
+                    "Many pages to api/CLAUDE.md": "nested",
+                },
+            ),
+            buttons("model", "Model", MODELS),
+        ],
+        ci_view,
+    ),
     "mend": Exercise(
-        task="Mend a copy of the shop, so that **all four** things that the team wrote down are in effect "
+        task="Fix a copy of the shop, so that **all four** things that the team wrote down are in effect "
         "after a compaction. **Check** writes your copy to a temporary folder, inspects it, and plays a "
         "short session in it.",
-        controls=[buttons(name, LABELS[name], list(options)) for name, options in mends.CHOICES.items()],
-        check=check_mends,
-        hint="The client cuts by position, whatever the words say. And a finding can vanish for the wrong reason.",
+        controls=[
+            buttons(
+                "payments",
+                "The import in CLAUDE.md",
+                {**LEAVE, "Delete the line": "delete", "Point it at docs/rules/": "point"},
+            ),
+            buttons(
+                "backup",
+                "The backup rule in the skill",
+                {**LEAVE, "Move it to the top": "top", "Mark it IMPORTANT": "shouted"},
+            ),
+            buttons(
+                "port",
+                "The port in MEMORY.md",
+                {**LEAVE, "Repeat it at the end": "repeat", "Move old notes to a topic file": "topic"},
+            ),
+            buttons(
+                "window", "autoCompactWindow", {written: key for key, written in shop.WINDOW_VALUES.items()}
+            ),
+        ],
+        check=check_fixes,
+        hint="Claude Code cuts by position, whatever the words say. And a finding can vanish for the wrong reason.",
         solution="**Point the import** at the file's new place: deleting the line ends the finding, and the "
-        "rule stays lost. **Move the backup rule to the top**, because a skill keeps its head. **Move old "
+        "rule stays lost. **Move the backup rule to the top**, because a skill keeps its start. **Move old "
         "notes to a topic file**, which brings the port within the lines that load. Write the window as "
         "**`200000`**: a settings file takes only a plain number, in full.",
-        right=mends.SOLUTION,
-        wrong={**mends.SOLUTION, "payments": mends.DELETE},
+        right=shop.SOLUTION,
+        wrong={**shop.SOLUTION, "payments": "delete"},
     ),
     "split": Challenge(
         check_split,

@@ -17,8 +17,8 @@ def test_the_sample_gives_its_planted_faults_in_order_of_weight():
     assert [(f.weight, f.kind, f.line) for f in inspect_copy(sample()).findings] == [
         ("serious", "window-ignored", 2),
         ("serious", "broken-import", 6),
-        ("serious", "memory-cut", 201),
         ("serious", "rule-behind-cut", 466),
+        ("serious", "memory-cut", 201),
         ("warning", "long-instructions", 201),
         ("advice", "no-compact-instructions", 308),
     ]
@@ -86,10 +86,13 @@ def test_the_first_line_of_memory_that_never_loads(place, text, line):
         "`@gone.md`\n\n```\n@gone.md\n```\n\n<!-- @gone.md -->",
         "@docs/a.md#usage and @docs/two\\ words.md",
         "@" + "x" * 5000,
+        "Extend @acme/config/base.json there, and take texts from @/i18n/de.json, @/usr or @/lib/a.ts here.",
+        "Write @path/to/file.md or @docs/{name}.md. Read @acme/ui/README.md. Log in as @corp\\anna.",
     ],
 )
 def test_what_is_no_broken_import(place, text):
     place.write({"CLAUDE.md": text, "docs/a.md": "A", "docs/two words.md": "B"})
+    place.write({"package.json": {"dependencies": {"@acme/ui": "1"}}})
     assert place.found("broken-import") == []
 
 
@@ -198,6 +201,11 @@ KEYS = st.sampled_from(
         "plugins",
         "skillListingBudgetFraction",
         "ANTHROPIC_MODEL",
+        "outputStyle",
+        "permissions",
+        "deniedMcpServers",
+        "oauthAccount",
+        "skills",
     ]
 )
 VALUES = st.recursive(
@@ -211,6 +219,7 @@ VALUES = st.recursive(
 @given(st.dictionaries(KEYS, VALUES, max_size=3))
 def test_no_value_in_a_json_file_stops_the_report(place, content):
     files = [SETTINGS, ".mcp.json", "~/.claude/.claude.json", "~/.claude/plugins/installed_plugins.json"]
+    files += ["~/managed/managed-settings.json", ".claude/skills/a/.claude-plugin/plugin.json"]
     place.write({"CLAUDE.md": TIDY, **dict.fromkeys(files, content)})
     status, output = place.run()
     assert status == 0
@@ -238,7 +247,7 @@ def test_no_secret_is_printed_and_nothing_runs_or_is_written(place, monkeypatch)
         }
     )
     before = {path: path.stat().st_mtime_ns for path in place.home.rglob("*")}
-    text, report = place.run()[1], place.report()
+    text, report = place.run("--all")[1], place.report()
     assert "secret" not in (text + json.dumps(report)).lower().replace(str(place.home).lower(), "")
     assert [server["name"] for server in report["mcp_servers"]] == ["github", "mine"]
     assert f"SessionStart compact ({SETTINGS}:" in text
@@ -259,7 +268,7 @@ def test_a_pipe_a_huge_file_and_another_encoding(place):
 
 def test_names_cannot_steer_the_terminal(place):
     place.write({".claude/rules/\x1b[2J.md": "Text", DEPLOY: f"{filler(400)}\n# \x1b[31m never\n"})
-    output = place.run()[1]
+    output = place.run("--all")[1] + place.run()[1]
     assert "\x1b" not in output
     assert "\\x1b[2J.md" in output
 
@@ -273,3 +282,62 @@ def test_an_impossible_option_is_named(place, options, start_in, named):
     status, output = place.run(*options, start_in=start_in)
     assert status == 2
     assert named in output
+
+
+@pytest.mark.parametrize("written", ["notes\\a.md", ".\\notes\\a.md", "notes\\gone.md"])
+def test_a_backslash_in_an_import_is_named(place, written):
+    place.write({"CLAUDE.md": f"{TIDY}Read @{written}.", "notes/a.md": "A"})
+    (found,) = place.report()["findings"]
+    assert (found["weight"], found["line"]) == ("serious", 4)
+    assert found["message"] == f"@{written} imports nothing, because a backslash ends the path."
+
+
+def test_a_file_that_loads_on_touch_is_a_finding_only_when_it_is_cut(place):
+    rule = f"---\npaths: db/**\n---\n<!-- Ours -->\n{filler(700)}\nDo not drop a column."
+    place.write({"CLAUDE.md": TIDY, ".claude/rules/db.md": rule, "web/CLAUDE.md": filler(600)})
+    assert place.report()["findings"] == []
+    (found,) = place.report("--model", "Haiku 4.5")["findings"]
+    assert (found["kind"], found["weight"], found["line"]) == ("instructions-cut", "serious", 4 + 667)
+    assert '"Do not drop a column."' in found["message"]
+
+
+def test_a_rule_is_not_lost_if_claude_md_has_it_or_no_compaction_meets_it(place):
+    body = f"{filler(400)}\nAlways back up."
+    place.write({DEPLOY: body})
+    assert len(place.found("rule-behind-cut")) == 1
+    place.write({"CLAUDE.md": "- Always back up."})
+    assert place.found("rule-behind-cut") == []
+    place.write({DEPLOY: f"---\ncontext: fork\n---\n{body}", "CLAUDE.md": TIDY})
+    assert place.report()["findings"] == []
+    place.write({DEPLOY: body, "CLAUDE.md": "", SETTINGS: {"env": {"DISABLE_COMPACT": "1"}}})
+    assert place.report()["findings"] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "weight"),
+    [("ship.md", "serious"), ("ops/cloud/ship/SKILL.md", "serious"), ("ship/Skill.md", "warning"),
+     ("named.md", "warning"), ("README.md", None), ("_old/ship/SKILL.md", None), ("good/inner/SKILL.md", None),
+     ("shared/notes.md", None)],
+)  # fmt: skip
+def test_a_skill_in_the_wrong_place(place, path, weight):
+    skills = {f".claude/skills/{name}": "---\ndescription: Ships\n---\n" for name in (path, "good/SKILL.md")}
+    place.write({**skills, "CLAUDE.md": "Read .claude/skills/named.md first."})
+    assert place.found("skill-not-found") == ([(f".claude/skills/{path}", 1, weight)] if weight else [])
+
+
+@pytest.mark.parametrize(
+    ("text", "steers"),
+    [("## On compaction\nKeep the plan.", True), ("**Summary instructions**\nKeep the plan.", True),
+     ("When compacting, keep the plan.", True), ("Beim Kompaktieren den Plan behalten.", True),
+     ("## Summary\nKeep functions compact.", False), ("- Compact layout on phones", False)],
+)  # fmt: skip
+def test_any_words_for_the_summary_count(place, text, steers):
+    place.write({"CLAUDE.md": text})
+    assert (place.found("no-compact-instructions") == []) == steers
+
+
+def test_an_agents_md_that_repeats_claude_md_is_not_lost(place):
+    place.write(
+        {"CLAUDE.md": f"# Claude\n{filler(9)}", "AGENTS.md": f"# Agents\n{filler(9)}", "a/AGENTS.md": "A"}
+    )
+    assert place.found("agents-md-unread") == [("a/AGENTS.md", 1, "warning")]

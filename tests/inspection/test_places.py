@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from pathlib import PurePosixPath
 
 import pytest
 
@@ -154,7 +155,8 @@ def test_managed_settings_and_their_drop_ins_beat_the_other_files(place):
 @pytest.mark.parametrize(
     ("settings", "name", "tokens"),
     [
-        ({"model": "claude-sonnet-4-6"}, "Sonnet 4.6", 200_000),
+        ({"model": "claude-sonnet-4-6", "env": {"ANTHROPIC_DEFAULT_MODEL": "opus"}}, "Sonnet 4.6", 200_000),
+        ({"env": {"ANTHROPIC_DEFAULT_MODEL": "claude-sonnet-4-6"}}, "Sonnet 4.6", 200_000),
         (
             {"model": "haiku", "env": {"ANTHROPIC_MODEL": "us.anthropic.claude-opus-4-6-v1[1m]"}},
             "Opus 4.6",
@@ -183,3 +185,86 @@ def test_dependencies_are_not_entered_and_a_search_that_stops_says_so(place, mon
     assert place.found("search-stopped") == []
     monkeypatch.setattr(search, "MOST_FOLDERS", 2)
     assert place.found("search-stopped") == [("", None, "warning")]
+
+
+@pytest.mark.parametrize(("path", "ending"), [("a" * 200, ""), ("\0" * 200 + "hello", "-1n1e4y")])
+def test_a_long_repository_path_is_cut_and_hashed(path, ending):
+    """Leading zeros add nothing to Java's hash, which is 99162322 for "hello"."""
+    folder = PurePosixPath(path)
+    name = search.memory_name(search.Repository(folder, folder, True))
+    assert name == re.sub("[^A-Za-z0-9]", "-", path)[:200] + ending
+
+
+def test_skills_and_plugins_from_claude_ai(place):
+    skill, plugin = "~/.claude/skills/synced/org_me/pdf/SKILL.md", "~/.claude/plugins/synced/org_me/1f~g3"
+    place.write(
+        {
+            skill: SKILL,
+            "~/.claude/skills/synced/org_other/xlsx/SKILL.md": SKILL,
+            f"{plugin}/.claude-plugin/plugin.json": {"name": "notes"},
+            f"{plugin}/skills/a/SKILL.md": SKILL,
+            ".claude/settings.json": {"syncClaudeAiSkills": False},
+        }
+    )
+    assert len(place.loading("start")) == 3
+    place.write(
+        {"~/.claude/.claude.json": {"oauthAccount": {"organizationUuid": "org", "accountUuid": "me"}}}
+    )
+    assert place.loading("start") == [skill, f"{plugin}/skills/a/SKILL.md"]
+    assert place.found("skill-not-found") == []
+    for off in ({"syncClaudeAiPlugins": False}, {"enabledPlugins": {"notes@synced": False}}):
+        place.write({"~/.claude/settings.json": off})
+        assert place.loading("start") == [skill]
+    place.write({".claude/settings.local.json": {"syncClaudeAiSkills": False}})
+    assert place.loading("start") == []
+
+
+def test_a_plugin_in_the_skills_folder_and_the_parts_that_its_manifest_names(place):
+    home = "~/.claude/skills/kit"
+    loading = ["SKILL.md", "skills/a/SKILL.md", "more/b/SKILL.md", "one/SKILL.md", "cmd/x.md", "team/c.md"]
+    manifest = {
+        "name": "kit",
+        "skills": ["./more", "./one", "../../a"],
+        "commands": "./cmd/x.md",
+        "agents": ["./team"],
+    }
+    manifest |= {"mcpServers": "./servers.json", "hooks": {"Stop": [{}]}}
+    text = "---\nname: c\ndescription: Does a thing.\n---\n"
+    place.write(
+        {f"{home}/{path}": text for path in (*loading, "commands/y.md", "agents/d.md", "../../a/SKILL.md")}
+    )
+    place.write(
+        {f"{home}/.claude-plugin/plugin.json": manifest, f"{home}/servers.json": {"mcpServers": {"db": {}}}}
+    )
+    place.write({".claude/settings.json": {"skillOverrides": {"kit:a": "off"}}})
+    assert place.loading("start") == [f"{home}/{path}" for path in loading]
+    report = place.report()
+    assert (report["mcp_servers"][0]["name"], report["hooks"][0]["event"]) == ("db", "Stop")
+    place.write({".claude/settings.json": {"enabledPlugins": {"kit@skills-dir": False}}})
+    assert place.loading("start") == []
+
+
+def test_only_the_active_output_style_counts(place):
+    style = ".claude/output-styles/terse.md"
+    place.write(dict.fromkeys([style, f"~/{style}"], "---\nname: Few words\n---\n" + "x" * 235))
+    assert place.report()["items"] == []
+    place.write({".claude/settings.json": {"outputStyle": "Few words"}})
+    assert [(item["path"], item["part"], item["tokens"]) for item in place.report()["items"]] == [
+        (style, "file", 100)
+    ]
+    place.write({".claude/settings.json": {"outputStyle": "terse"}})
+    assert place.report()["items"] == []
+    assert place.found("style-not-found") == [(".claude/settings.json", 2, "warning")]
+
+
+def test_with_managed_servers_no_others_load(place):
+    place.write(
+        {
+            ".mcp.json": {"mcpServers": {"ours": {}}},
+            "~/managed/managed-mcp.json": {"mcpServers": {"firm": {}}},
+        }
+    )
+    assert [(s["name"], s["enabled"]) for s in place.report()["mcp_servers"]] == [
+        ("firm", True),
+        ("ours", False),
+    ]

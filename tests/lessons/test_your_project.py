@@ -1,6 +1,6 @@
 from itertools import pairwise
 
-from contextlab.content.your_project import shop_mends, views
+from contextlab.content.your_project import model, views
 from contextlab.widgets.own_project import ProjectForm, own_project, report_on
 
 from contextlab.course.controls import combinations
@@ -12,7 +12,7 @@ from contextlab.simulation import Session
 def test_only_the_backup_rule_worked_before_the_compaction():
     session = Session(project=sample())
     session.use_skill("deploy")
-    assert [session.sees(text) for text in (shop_mends.PAYMENTS, shop_mends.BACKUP, shop_mends.PORT)] == [
+    assert [session.sees(text) for text in (model.PAYMENTS, model.BACKUP, model.PORT)] == [
         False,
         True,
         False,
@@ -23,12 +23,12 @@ def test_one_answer_solves_the_exercise_and_check_then_passes():
     exercise = views.PARTS["mend"]
     near = [v for v in combinations(exercise.controls) if sum(v[k] != exercise.right[k] for k in v) <= 1]
     assert [values for values in near if exercise.check(**values).passed] == [exercise.right]
-    assert views.inspect_copy(shop_mends.chosen(**exercise.right)).serious == []
-    assert "cannot miss what you deleted" in exercise.check(**exercise.wrong).message
+    assert views.inspect_copy(model.chosen(exercise.right)).serious == []
+    assert "cannot know what you deleted" in exercise.check(**exercise.wrong).message
 
 
 def test_the_runbook_is_the_largest_step_and_only_the_skills_cut_is_left():
-    reports = [views.report_after(count) for count in range(1, len(shop_mends.STEPS) + 1)]
+    reports = [model.report_after(step) for step in model.STEPS]
     savings = [before.start_tokens - after.start_tokens for before, after in pairwise(reports)]
     assert max(savings) == views.figures()["runbook_saving"]
     assert [finding.kind for finding in reports[-1].findings] == ["skill-cut"]
@@ -62,3 +62,15 @@ def test_a_mistyped_folder_gets_an_answer():
 def test_a_window_that_the_model_caps_is_not_credited_to_the_settings():
     assert "capped by the model" in views.colleague_view("api", "Sonnet 4.6", 0).headline
     assert "capped" not in views.colleague_view("api", "Opus 5.6", 0).headline
+
+
+def test_the_check_fails_for_the_teams_own_losses_only():
+    failing = {
+        (commit, name)
+        for commit in model.COMMITS
+        for name in views.MODELS
+        if model.report_in_ci(commit, name).failing
+    }
+    assert failing == {*(("shared", name) for name in views.MODELS), ("nested", "Sonnet 4.6")}
+    assert "not the team's" in views.ci_view("personal", "opus").headline
+    assert "no new finding" in views.ci_view("nested", "opus").headline

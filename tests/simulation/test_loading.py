@@ -280,3 +280,23 @@ def test_what_a_rule_imports_follows_its_own_paths_and_what_claude_md_imports_do
 def test_the_token_estimate_grows_with_the_bytes_of_a_script(letter, factor):
     model = models.model()
     assert model.tokens_in(letter * 1000) == model.tokens_in("a" * int(1000 * factor))
+
+
+def test_one_variable_turns_all_instructions_off_and_another_memory_on():
+    files = dict.fromkeys(["~/.claude/CLAUDE.md", "CLAUDE.md", "api/CLAUDE.md", RULE, MEMORY], "Text")
+    assert {item.loads for item in items(files, env={"CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1"})} == {Loads.NEVER}
+    forced = {"env": {"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "0"}, "user": {"autoMemoryEnabled": False}}
+    assert MEMORY in at_start(files, **forced)
+
+
+@pytest.mark.parametrize(
+    ("options", "kept"),
+    [
+        ({}, 6),
+        ({"user": {"disableBundledSkills": True}}, 38),
+        ({"env": {"CLAUDE_CODE_DISABLE_BUNDLED_SKILLS": "1"}}, 38),
+    ],
+)
+def test_without_the_bundled_skills_more_descriptions_fit(options, kept):
+    files = {f".claude/skills/s{n}/SKILL.md": f"---\ndescription: {'x' * 191}\n---\n" for n in range(10, 70)}
+    assert sum("x" in text for text in listed(files, model="Sonnet 4.6", **options)) == kept

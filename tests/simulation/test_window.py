@@ -2,7 +2,7 @@
 
 import pytest
 
-from contextlab.simulation import InputError, Settings, facts, models
+from contextlab.simulation import InputError, Session, Settings, facts, models
 from contextlab.simulation.window import KEY, PERCENT, VARIABLE, after_command, checked_window, resolve_window
 
 CLIENT = facts.client("2.1.358")
@@ -94,3 +94,28 @@ def test_the_command_sets_the_flag_aside_but_loses_to_the_project():
 def test_our_own_options_refuse_an_impossible_size(size):
     with pytest.raises(InputError, match="100,000 to 1,000,000"):
         checked_window("window", size, CLIENT)
+
+
+def test_disable_compact_turns_every_compaction_off():
+    session = Session(settings=Settings({"DISABLE_COMPACT": "1"}))
+    session.work(3, tokens=200_000)
+    session.compact()
+    assert session.window.trigger_tokens is None
+    assert (len(session.ledger), session.context.tokens > 600_000) == (3, True)
+
+
+@pytest.mark.parametrize(
+    ("subagent", "variable", "key"),
+    [
+        (False, "CLAUDE_CODE_PROMPT_CACHE_TTL", "promptCacheTtl"),
+        (True, "CLAUDE_CODE_SUBAGENT_PROMPT_CACHE_TTL", "subagentPromptCacheTtl"),
+    ],
+)
+def test_each_switch_for_the_caches_lifetime_beats_the_one_before(subagent, variable, key):
+    def minutes(env, **user):
+        return Settings(env, user=user).cache_minutes(facts.client(), subscription=False, subagent=subagent)
+
+    long, short = {"ENABLE_PROMPT_CACHING_1H": "1"}, {key: "5m"}
+    assert [minutes({}), minutes(long), minutes(long, **short)] == [5, 60, 5]
+    assert minutes({variable: "1h"}, **short) == 60
+    assert minutes({variable: "1h", "FORCE_PROMPT_CACHING_5M": "1"}) == 5

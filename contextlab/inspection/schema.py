@@ -1,0 +1,115 @@
+"""The keys of a settings file, and the values that each takes. No message quotes a value."""
+
+import difflib
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+import msgspec
+
+from contextlab.simulation.facts import DATA, read_toml
+from contextlab.simulation.settings import Json, table
+from contextlab.simulation.window import KEY, NO_COMPACTION, PERCENT, VARIABLE
+
+from .finding import Weight
+
+_TYPES: dict[str, tuple[tuple[type, ...], str]] = {
+    "boolean": ((bool,), "true or false, without quotes"),
+    "switch": ((bool, list), "true or false, without quotes"),
+    "number": ((int, float), "a number, without quotes"),
+    "string": ((str,), "text in quotes"),
+    "list": ((list,), "a list in [ ]"),
+    "object": ((dict,), "an object in { }"),
+}
+_VARIABLES = (VARIABLE, PERCENT, NO_COMPACTION, "DISABLE_AUTO_COMPACT", "CLAUDE_CODE_DISABLE_1M_CONTEXT")
+_ELSEWHERE = {
+    "mcpServers": ".mcp.json",
+    "allowedTools": "permissions.allow",
+    "ignorePatterns": "permissions.deny",
+}
+
+
+class _Keys(msgspec.Struct, forbid_unknown_fields=True):
+    forgiven: set[str]
+    required: list[str]
+    types: dict[str, list[str]]
+    choices: dict[str, list[str]]
+    ranges: dict[str, tuple[float, float]]
+
+
+class WrongValue(NamedTuple):
+    keys: tuple[str, ...]
+    wanted: str
+    voids_file: bool
+
+
+class DeadKey(NamedTuple):
+    keys: tuple[str, ...]
+    weight: Weight
+    kind: str
+    message: str
+    mend: str
+
+
+@cache
+def _keys() -> _Keys:
+    return read_toml(DATA / "settings-keys.toml", _Keys)
+
+
+def _at(content: Json, dotted: str) -> list[tuple[tuple[str, ...], Any]]:
+    *outer, last = dotted.split(".")
+    inner = table(content, outer[0]) if outer else content
+    return [((*outer, key), found) for key, found in inner.items() if last in (key, "*")]
+
+
+def wrong_values(content: Json) -> list[WrongValue]:
+    known = _keys()
+    wrong: dict[tuple[str, ...], str] = {}
+    for name, (types, wanted) in _TYPES.items():
+        for dotted in known.types[name]:
+            wrong |= {keys: wanted for keys, found in _at(content, dotted) if type(found) not in types}
+    for dotted, choices in known.choices.items():
+        wanted = "one of " + ", ".join(f'"{choice}"' for choice in choices)
+        wrong |= {keys: wanted for keys, found in _at(content, dotted) if found not in choices}
+        outer = dotted.split(".")[0]
+        if dotted in known.required and isinstance(content.get(outer), dict) and not _at(content, dotted):
+            wrong[tuple(dotted.split("."))] = wanted
+    for key, (low, high) in known.ranges.items():
+        if key in content and (key,) not in wrong and not low <= content[key] <= high:
+            wrong[key,] = f"a number from {low:g} to {high:g}" if high < float("inf") else f"{low:g} or more"
+    wrong.pop((KEY,), None)  # the window's own check says more
+    return [WrongValue(keys, wanted, keys[0] not in known.forgiven) for keys, wanted in wrong.items()]
+
+
+def dead_keys(content: Json) -> Iterator[DeadKey]:
+    """Keys that the client passes over without a word."""
+    known = _keys()
+    names = {name.split(".")[0] for names in (*known.types.values(), known.choices) for name in names}
+    for key in content:
+        # Comments are left alone, and so is a key that may be a secret.
+        if key in names or not re.fullmatch(r"[A-Za-z][A-Za-z_.\d]{0,60}", key) or "comment" in key.lower():
+            continue
+        if key.isupper() and "_" in key:
+            message = f"{key} is a variable, and has no effect outside env."
+            mend = 'Move it into "env": { }, with its value in quotes.'
+            yield DeadKey((key,), Weight.SERIOUS, "variable-outside-env", message, mend)
+            continue
+        message = f"{key} is not a known setting, so it has no effect."
+        if key in _ELSEWHERE:
+            message += f" It belongs in {_ELSEWHERE[key]}."
+        elif near := difflib.get_close_matches(key, sorted(names), 2, 0.65):
+            message += f" Did you mean {' or '.join(near)}?"
+        mend = "Correct the name or remove the key, unless a newer release of Claude Code brought it."
+        yield DeadKey((key,), Weight.WARNING, "unknown-setting", message, mend)
+    for name in table(content, "env"):
+        for right in _VARIABLES:
+            if name != right and _core(name) == _core(right):
+                message = f"{name} has no effect. The variable is named {right}."
+                yield DeadKey(
+                    ("env", name), Weight.WARNING, "misspelt-variable", message, "Correct the name."
+                )
+
+
+def _core(variable: str) -> str:
+    return re.sub("CLAUDE|CODE|_", "", variable.upper())

@@ -1,4 +1,3 @@
-import ast
 import os
 import shutil
 import subprocess
@@ -6,6 +5,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+import check_imports
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -25,11 +25,17 @@ def test_the_wheel_lists_every_package_and_every_file():
         assert files - shipped == set()
 
 
-def test_only_the_widgets_import_ipywidgets():
-    for path in (ROOT / "contextlab").rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                assert "ipywidgets" not in ast.unparse(node), path
+def test_the_import_rules_see_into_the_lessons_and_the_widgets(tmp_path, capfd):
+    check_imports.lay_out(tmp_path)
+    planted = {
+        "widgets/frame.py": "import contextlab.content.quota.views",
+        "content/tuning/views.py": "from ..quota import views",
+        "course/parts.py": "import ipywidgets",
+    }
+    for name, line in planted.items():
+        (tmp_path / "contextlab" / name).write_text(line)
+    assert check_imports.lint(tmp_path) == 1
+    assert "0 kept, 3 broken" in capfd.readouterr().out
 
 
 def test_the_simulation_loads_no_chart_or_notebook_library():
@@ -57,15 +63,19 @@ def test_the_simulation_loads_no_chart_or_notebook_library():
     ],
 )
 def test_a_changed_fact_fails_the_saved_outputs_and_the_prose(tmp_path, file, old, new, check, complaint):
-    for name, folder in PACKAGES.items():
-        shutil.copytree(
-            folder, tmp_path / name.replace(".", "/"), ignore=shutil.ignore_patterns("__pycache__")
-        )
+    check_imports.lay_out(tmp_path)
     (tmp_path / "contextlab" / "tests").mkdir()
     shutil.copy(ROOT / "tests" / "course" / "test_lessons.py", tmp_path / "contextlab" / "tests")
     facts = tmp_path / "contextlab" / "data" / file
     facts.write_text(facts.read_text().replace(old, new))
-    options = ["--nbval", "--nbval-current-env", "--import-mode=importlib", "-x", "-k", "start-here"]
+    options = [
+        "--nbval",
+        "--nbval-current-env",
+        "--import-mode=importlib",
+        "-x",
+        "-k",
+        "00-start or built_from",
+    ]
     run = subprocess.run(
         [sys.executable, "-m", "pytest", *options, tmp_path / "contextlab" / check],
         env={**os.environ, "PYTHONPATH": os.pathsep.join([str(tmp_path), str(ROOT / "tools")])},

@@ -39,11 +39,11 @@ class Note(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     explorer: str
     opening: str
     step: list[Step]
-    exercise: str
-    pairs: str
-    debrief: list[str]
-    asked: dict[str, str]
-    extra: list[Extra]
+    exercise: str = ""
+    pairs: str = ""
+    debrief: list[str] = []
+    asked: dict[str, str] = {}
+    extra: list[Extra] = []
 
 
 class Slot(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

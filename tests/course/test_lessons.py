@@ -21,12 +21,14 @@ from contextlab.course.progress import TEST
 from contextlab.course.questions import questions, questions_file
 
 MOST_SETTINGS = 300  # the exported course holds a frame for each
-PAGES = pytest.mark.parametrize("path", sorted(LESSONS.glob("*.ipynb")), ids=lambda path: path.stem)
+PAGES = pytest.mark.parametrize(
+    "path", sorted(LESSONS.glob("*.ipynb")), ids=lambda path: path.stem.replace("-", "_")
+)
 
 
 def each(kind):
     found = [
-        pytest.param(number, part, id=f"{number}-{name}")
+        pytest.param(number, part, id=f"{number}-{find_lesson(number).id}-{name}")
         for number in notebooks()
         for name, part in find_lesson(number).parts.items()
         if isinstance(part, kind)
@@ -100,9 +102,9 @@ def test_links_lead_somewhere(path):
     assert [target for target in targets if not (LESSONS / target).exists()] == []
 
 
-@pytest.mark.parametrize("number", notebooks())
+@pytest.mark.parametrize("number", all_lessons())
 def test_lesson_has_the_usual_frame(number):
-    text = "\n".join(cell.source for cell in nbformat.read(notebooks()[number], as_version=4).cells)
+    text = "\n".join(cell.source for cell in nbformat.read(find_lesson(number).notebook, as_version=4).cells)
     core, deeper = text.split("\n## Go deeper")
     for piece in ("By the end you can", "## Core", "lesson.guess(", "lesson.explore(", "lesson.exercise("):
         assert piece in core

@@ -37,7 +37,7 @@ def test_notes_name_parts_of_the_core_and_headings_under_go_deeper(lesson):
     for verb, name in (("guess", note.vote), ("explore", note.explorer), ("exercise", note.exercise)):
         assert re.findall(rf'lesson\.{verb}\("(.*?)"\)', core) == [name]
     assert "lesson.check(" in deeper
-    assert note.extra
+    assert all([note.pairs, note.debrief, note.asked, note.extra])
     for extra in note.extra:
         assert f"### {extra.heading}\n" in deeper
     assert [option.id for option, _ in workshop.vote(lesson)[1]] == list(note.expect)

@@ -232,10 +232,14 @@ class Session(Engine):
         self.window = resolve_window(self.model, changed, self.client)
 
     def connect(self, server: str, tools: int) -> None:
-        """Add an MCP server in mid-session, which changes the tools."""
-        self.project = self.project.with_server(server, tools)
-        system = startup.system_layer(self.project, self.client)
-        self._replace(Context(system, self.context.project, self.context.messages), Miss.TOOLS)
+        """Add an MCP server in mid-session. With tool search, its names only join the conversation."""
+        before, self.project = self.context, self.project.with_server(server, tools)
+        if self.settings.variable("ENABLE_TOOL_SEARCH").strip().lower() in ("false", "0"):
+            system = startup.system_layer(self.project, self.client)
+            self._replace(Context(system, before.project, _without_tool_names(before.messages)), Miss.TOOLS)
+        else:
+            names = startup.system_layer(Project().with_server(server, tools), self.client)[-1]
+            before.add(names._replace(role=Role.TOOL_NAMES))
 
     def upgrade(self, version: str) -> None:
         """Restart on another release of the client, and go on."""
@@ -354,7 +358,7 @@ class Session(Engine):
             items = [i for i in items if i.category is Category.SKILLS or i.loads is Loads.ON_TOUCH]
         self._waiting_for_touch = [item for item in items if item.loads is Loads.ON_TOUCH]
         system = startup.system_layer(self.project, self.client)
-        return Context(system, startup.project_layer(items, self.model), messages)
+        return Context(system, startup.project_layer(items, self.model), _without_tool_names(messages))
 
     def _open(self, messages: list[Block], event: EventKind, cause: Miss) -> None:
         self.conversations[self._name or f"conversation {len(self.conversations) + 1}"] = (
@@ -385,9 +389,18 @@ class Session(Engine):
 
     def _reloaded(self, messages: list[Block]) -> Context:
         fresh = self._loaded([])
-        return Context(fresh.system, tuple(b for b in fresh.project if b.fate is not Fate.GONE), messages)
+        return Context(
+            fresh.system,
+            tuple(b for b in fresh.project if b.fate is not Fate.GONE),
+            _without_tool_names(messages),
+        )
 
 
 def _report(name: str, text: str, tokens: int) -> Block:
     texts(report=text)
     return Block(name, Category.TOOL_OUTPUT, whole("report_tokens", tokens), text, role=Role.REPORT)
+
+
+def _without_tool_names(messages: list[Block]) -> list[Block]:
+    """For a system layer that was built anew, and so holds them."""
+    return [block for block in messages if block.role is not Role.TOOL_NAMES]

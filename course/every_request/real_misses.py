@@ -1,122 +1,69 @@
 """Cache misses in real sessions: the API's own split of each request, and what the log shows of a cause."""
 
-from functools import cache
-from typing import NamedTuple
-
 import altair as alt
 
 from contextlab.charts.common import TOKEN_AXIS
 from contextlab.charts.theme import CACHE_WRITE, WIDTH, colours, source
-from contextlab.course.controls import buttons, menu, named, slider
+from contextlab.course.controls import buttons, menu, slider
 from contextlab.course.parts import Exercise, Explorer, Verdict, View
 from contextlab.formats import duration, percent, short, usd
-from contextlab.simulation import Kind, Miss, Replay
-from contextlab.simulation.models import model
 from contextlab.simulation.real import real_session
 
-HIT, PAUSE, SWITCH, UNSEEN = (
-    named("hit", "No miss"),
-    named("pause", "Miss: the pause"),
-    named("model", "Miss: the model"),
-    named("unseen", "Miss: no visible cause"),
-)
-REWRITTEN = "A rewritten history"
-_CAUSES = {None: UNSEEN, Miss.EXPIRED: PAUSE, Miss.MODEL: SWITCH}
+from .model import Cause, LoggedRequest, cases, log_of
+
 SUSPECTS, CONTEXT_POINTS = 8, 60
+ANSWERS = {
+    "No miss": Cause.HIT,
+    "Miss: the pause": Cause.PAUSE,
+    "Miss: the model": Cause.MODEL,
+    "Miss: no visible cause": Cause.UNSEEN,
+}
 
 
-class Entry(NamedTuple):
-    """One logged request, beside the one before it."""
-
-    number: int
-    cache_minutes: int
-    pause_minutes: float
-    model_before: str
-    model: str
-    tokens_before: int
-    tokens: int
-    read_tokens: int
-    written_tokens: int
-    cost_usd: float
-    simulated_miss: Miss | None
-
-    @property
-    def cause(self) -> str:
-        """A miss is a request that read less than half of the one before, as in the measured facts."""
-        if self.read_tokens >= self.tokens_before / 2:
-            return HIT
-        return _CAUSES.get(self.simulated_miss, REWRITTEN)
-
-    @property
-    def pause(self) -> str:
-        return duration(self.pause_minutes) if self.pause_minutes >= 1 else f"{self.pause_minutes * 60:.0f} s"
-
-    def cells(self) -> dict[str, str]:
-        return {
-            "Cache lasts": duration(self.cache_minutes),
-            "Pause before": self.pause,
-            "Model": self.model if self.model == self.model_before else f"{self.model_before} → {self.model}",
-            "Previous request": short(self.tokens_before),
-            "Read": short(self.read_tokens),
-            "Written": short(self.written_tokens),
-        }
-
-    def explanation(self) -> str:
-        lifetime = f"the cache's {duration(self.cache_minutes)}"
-        also = f" The pause of {self.pause} would have been enough, too."
-        return {
-            HIT: "It read the history and wrote only what was new, so it is no miss.",
-            PAUSE: f"The pause of {self.pause} outlasted {lifetime}.",
-            SWITCH: f"{self.model} has a cache of its own."
-            + (also if self.pause_minutes > self.cache_minutes else ""),
-            REWRITTEN: "The context shrank, so something earlier in it was removed or replaced.",
-            UNSEEN: f"The model is the same, and {self.pause} is well inside {lifetime}: no visible cause.",
-        }[self.cause]
+def _pause(request: LoggedRequest) -> str:
+    minutes = request.pause_minutes
+    return duration(minutes) if minutes >= 1 else f"{minutes * 60:.0f} s"
 
 
-@cache
-def entries(name: str) -> dict[int, Entry]:
-    """By request number, from the second on: the first has nothing to build on."""
-    real = real_session(name)
-    steps, costs = real.recording.steps, real.logged_usd()
-    simulated = [row for row in Replay(real.recording).ledger if row.kind is not Kind.SUMMARY]
+def cells(request: LoggedRequest) -> dict[str, str]:
     return {
-        i + 1: Entry(
-            number=i + 1,
-            cache_minutes=real.recording.cache_minutes,
-            pause_minutes=(steps[i].seconds - steps[i - 1].seconds) / 60,
-            model_before=model(steps[i - 1].model).name,
-            model=model(steps[i].model).name,
-            tokens_before=steps[i - 1].context_tokens,
-            tokens=steps[i].context_tokens,
-            read_tokens=real.logged[i].cache_read_tokens,
-            written_tokens=real.logged[i].cache_write_tokens,
-            cost_usd=costs[i],
-            simulated_miss=simulated[i].miss,
-        )
-        for i in range(1, len(steps))
+        "Cache lasts": duration(request.cache_minutes),
+        "Pause before": _pause(request),
+        "Model": " → ".join(dict.fromkeys([request.model_before, request.model])),
+        "Previous request": short(request.tokens_before),
+        "Read": short(request.read_tokens),
+        "Written": short(request.written_tokens),
     }
 
 
-def misses(name: str) -> list[Entry]:
-    return [entry for entry in entries(name).values() if entry.cause != HIT]
+def _explanation(request: LoggedRequest) -> str:
+    pause, lifetime = _pause(request), duration(request.cache_minutes)
+    if request.cause is Cause.MODEL and request.pause_minutes > request.cache_minutes:
+        return f"{request.model} has a cache of its own. The pause of {pause} would have been enough, too."
+    return {
+        Cause.HIT: "It read the history and wrote only what was new, so it is no miss.",
+        Cause.PAUSE: f"The pause of {pause} was longer than the cache's {lifetime}.",
+        Cause.MODEL: f"{request.model} has a cache of its own.",
+        Cause.REWRITTEN: "The context shrank, so something earlier in it was removed or replaced.",
+        Cause.UNSEEN: f"The model is the same, and {pause} is well inside the cache's {lifetime}: no visible cause.",
+    }[request.cause]
 
 
 def log_view(name: str, rank: int, explained: bool) -> View:
-    real, log = real_session(name), list(entries(name).values())
+    real, log = real_session(name), list(log_of(name).values())
     largest = sorted(log, key=lambda entry: -entry.written_tokens)
-    chosen, missed = largest[rank - 1], misses(name)
+    chosen, missed = largest[rank - 1], [entry for entry in log if entry.cause is not Cause.HIT]
     share = sum(entry.cost_usd for entry in missed) / sum(real.logged_usd())
     thinned = [*log[:: len(log) // CONTEXT_POINTS], log[-1], *largest[:SUSPECTS], *missed]
     return View(
         f"Request {chosen.number} wrote {short(chosen.written_tokens)} tokens and cost {usd(chosen.cost_usd)}. "
-        + (chosen.explanation() if explained else "Was it a miss, and if so, why?"),
+        + (_explanation(chosen) if explained else "Was it a miss, and if so, why?"),
         {
             "context": [{"request": e.number, "tokens": e.tokens} for e in sorted(set(thinned))],
             "writes": [{"request": e.number, "tokens": e.written_tokens} for e in largest[:CONTEXT_POINTS]],
             "chosen": [{"request": chosen.number, "tokens": chosen.written_tokens}],
         },
-        table=[chosen.cells()],
+        table=[cells(chosen)],
         note=f"{len(missed)} of its {len(real.logged)} requests missed, and they are {percent(share)} of its cost. "
         f"{real.credit}. Reads and writes are the API's own figures; the {CONTEXT_POINTS} largest writes are drawn.",
     )
@@ -137,46 +84,27 @@ def log_chart() -> alt.LayerChart:
     return layers
 
 
-def cases() -> dict[str, Entry]:
-    hits = (entry for entry in entries("steady").values() if entry.cause == HIT)
-    return {
-        "a": entries("short-cache")[83],
-        "b": max(hits, key=lambda entry: entry.pause_minutes),
-        "c": entries("compacted")[6],
-        "d": entries("steady")[158],
-    }
-
-
-def cases_table() -> str:
-    rows = [{"Request": f"**{key.upper()}**", **entry.cells()} for key, entry in cases().items()]
-    lines = [list(rows[0]), ["---"] * len(rows[0]), *(list(row.values()) for row in rows)]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def cases_credit() -> str:
-    return ", ".join(real_session(name).repository for name in ("short-cache", "steady", "compacted"))
-
-
-def _objection(entry: Entry, answer: str) -> str:
+def _objection(request: LoggedRequest, answer: Cause) -> str:
     """The evidence against a wrong answer, which stops short of giving the right one."""
-    read = f"it read {short(entry.read_tokens)} of the {short(entry.tokens_before)} sent before"
-    if answer == HIT or entry.cause == HIT:
-        return f"{read}. How much would a miss read?" if entry.cause == HIT else f"{read}, so it did miss."
+    read, before = short(request.read_tokens), short(request.tokens_before)
+    if request.cause is Cause.HIT:
+        return f"It read {read} of the {before} sent before. How much would a miss read?"
     return {
-        PAUSE: f"a pause of {entry.pause} does not outlast a cache of {duration(entry.cache_minutes)}.",
-        SWITCH: f"both requests went to {entry.model}.",
-        UNSEEN: "the log does show a cause. Look at the pause, the lifetime and the model.",
+        Cause.HIT: f"It read {read} of the {before} sent before, so it did miss.",
+        Cause.PAUSE: f"A pause of {_pause(request)} is shorter than a cache of {duration(request.cache_minutes)}.",
+        Cause.MODEL: f"Both requests went to {request.model}.",
+        Cause.UNSEEN: "The log does show a cause. Look at the pause, the lifetime and the model.",
     }[answer]
 
 
-def check_cases(**answers: str) -> Verdict:
-    wrong = {key: entry for key, entry in cases().items() if answers[key] != entry.cause}
+def check_cases(**answers: Cause) -> Verdict:
+    wrong = {key: request for key, request in cases().items() if answers[key] is not request.cause}
     if not wrong:
-        return Verdict(True, " ".join(f"{k.upper()}: {entry.explanation()}" for k, entry in cases().items()))
-    objections = (f"{key.upper()}: {_objection(entry, answers[key])}" for key, entry in wrong.items())
-    return Verdict(
-        False, f"{len(answers) - len(wrong)} of {len(answers)} fit the log. {' '.join(objections)}"
-    )
+        return Verdict(
+            True, " ".join(f"{key.upper()}: {_explanation(case)}" for key, case in cases().items())
+        )
+    objections = " ".join(f"{key.upper()}: {_objection(case, answers[key])}" for key, case in wrong.items())
+    return Verdict(False, f"{len(answers) - len(wrong)} of {len(answers)} fit the log. {objections}")
 
 
 SESSIONS = {real_session(name).title: name for name in ("short-cache", "steady", "many-breaks", "long-day")}
@@ -193,15 +121,15 @@ LOG = Explorer(
 
 DETECTIVE = Exercise(
     task="Four requests from published Claude Code sessions, with the tokens that the API itself reported. "
-    "A **miss** had to write most of its history anew. Which of them missed, and **what broke the cache?**"
+    "A **miss** had to write most of its history again. Which of them missed, and **what broke the cache?**"
     "\n\n{{ cases_table }}\n\n<small>From {{ cases_credit }} on GitHub (MIT).</small>",
-    controls=[buttons(key, f"Request {key.upper()}", [HIT, PAUSE, SWITCH, UNSEEN]) for key in "abcd"],
+    controls=[buttons(key, f"Request {key.upper()}", ANSWERS) for key in "abcd"],
     check=check_cases,
-    hint="A hit reads about as much as the previous request carried. For a miss, hold the pause against "
+    hint="A hit reads about as much as the previous request carried. For a miss, compare the pause with "
     "*that session's* cache lifetime, and then look at the model.",
     solution="**A** paused just past a short cache. **B** paused far longer, on the long cache, and is a hit. "
     "**C** switched models. **D** missed with the same model and a short pause, and cost "
     "{{ cases.d.cost_usd | usd }}: these figures do not say why. Not every miss is your doing.",
-    right={"a": PAUSE, "b": HIT, "c": SWITCH, "d": UNSEEN},
-    wrong={"a": PAUSE, "b": HIT, "c": SWITCH, "d": PAUSE},
+    right={"a": Cause.PAUSE, "b": Cause.HIT, "c": Cause.MODEL, "d": Cause.UNSEEN},
+    wrong={"a": Cause.PAUSE, "b": Cause.HIT, "c": Cause.MODEL, "d": Cause.PAUSE},
 )

@@ -3,33 +3,39 @@
 from typing import Any
 
 from contextlab.charts.quota import day_chart, share_bars, week_chart
-from contextlab.course.controls import buttons, named, slider
+from contextlab.course.controls import buttons, slider
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict
-from contextlab.formats import clock, columns, duration, percent, short
+from contextlab.formats import aligned, clock, duration, percent, short
 from contextlab.simulation import Quota, Session
 from contextlab.simulation.facts import value
+from contextlab.simulation.quota import plans
 from contextlab.story import WEIGHTS
 
-from . import quota_day, quota_views
-from .quota_day import MEETING_MINUTES, TASKS, DayHabits, day, quota_until
-from .quota_views import HABITS, LEAN, LIMIT_HOUR, USUAL, change
+from . import meters, model
+from .meters import HABITS
+from .model import LIMIT_HOUR, MEETING_MINUTES, ROUTINES, TASKS, USUAL, Routine, change, day, quota_until
 
 WEIGHT = buttons("read_weight", "Read weight (assumed)", WEIGHTS, value("read_weight"))
 EXERCISE_LIMIT_HOUR = 13.0
 
 
-def locked_minutes(habits: DayHabits, read_weight: float) -> float:
+def locked_minutes(habits: Routine, read_weight: float) -> float:
     return day(habits, quota_until(EXERCISE_LIMIT_HOUR, read_weight)).locked_out_seconds / 60
 
 
 def check_day(**choices: Any) -> Verdict:
-    habits = DayHabits(**choices)
-    rows = [["A cache read counts", "locked out", "old habits", "quota used"]]
-    for name, weight in WEIGHTS.items():
-        now, usually = (duration(locked_minutes(these, weight)) for these in (habits, USUAL))
-        rows.append([name, now, usually, f"{change(habits, weight):+z.0%}"])
-    shown = [Panel("Your day, under each assumption", "\n".join(columns(rows, right=(1, 2, 3))))]
-    if not quota_day.keeps_refactor_plan(habits):
+    habits = Routine(**choices)
+    table = [
+        {
+            "A cache read counts": name,
+            "locked out": duration(locked_minutes(habits, weight)),
+            "old habits": duration(locked_minutes(USUAL, weight)),
+            "quota used": f"{change(habits, weight):+z.0%}",
+        }
+        for name, weight in WEIGHTS.items()
+    ]
+    shown = [Panel("Your day, under each assumption", "\n".join(aligned(table, right=(1, 2, 3))))]
+    if not model.keeps_refactor_plan(habits):
         return Verdict(
             False, "After /clear in the middle of the refactor, Claude no longer knows its plan.", shown
         )
@@ -52,7 +58,7 @@ TOLERANCE = 0.02
 
 
 def _units_around_break(before_break: Any, context_tokens: int, minutes: int) -> tuple[float, Session]:
-    session = quota_day.holding(context_tokens)
+    session = model.holding(context_tokens)
     requests_before = len(session.ledger)
     before_break(session, minutes)
     session.wait(minutes)
@@ -65,13 +71,13 @@ def check_before_break(before_break: Any) -> Verdict:
         return Verdict(False, "Set answer to a function of the session and the minutes.")
     choices = (lambda session, minutes: None, lambda session, minutes: session.compact())
     for tokens, minutes in BREAKS:
-        case = f"With {short(tokens)} tokens and a break of {duration(minutes)}"
+        case = f"The context holds {short(tokens)} tokens, and the break takes {duration(minutes)}."
         units, session = _units_around_break(before_break, tokens, minutes)
         if session.conversations:
-            return Verdict(False, f"{case}, you left the conversation. The task still needs it.")
+            return Verdict(False, f"{case} You left the conversation. The task still needs it.")
         best = min(_units_around_break(choice, tokens, minutes)[0] for choice in choices)
         if units > best * (1 + TOLERANCE):
-            return Verdict(False, f"{case}, you use {percent(units / best - 1)} more than the better choice.")
+            return Verdict(False, f"{case} You use {percent(units / best - 1)} more than the better choice.")
     return Verdict(
         True, f"You made the better choice in all {len(BREAKS)} cases, even with free cache reads."
     )
@@ -83,8 +89,8 @@ _BEFORE_BREAK = """def answer(session, minutes):
 
 
 def figures() -> dict[str, Any]:
-    first, ratio, share = quota_views.after_reset(value("read_weight"))
-    ratios = [quota_views.after_reset(weight)[1] for weight in WEIGHTS.values()]
+    first, ratio, share = model.after_reset(value("read_weight"))
+    ratios = [model.after_reset(weight)[1] for weight in WEIGHTS.values()]
     usual = day(USUAL).ledger
     return {
         "tasks": len(TASKS),
@@ -92,30 +98,29 @@ def figures() -> dict[str, Any]:
         "usual": usual,
         "meeting": MEETING_MINUTES,
         "limit_time": clock(LIMIT_HOUR),
-        "reset_time": clock(quota_day.START_HOUR + value("quota_window_hours")),
+        "reset_time": clock(model.START_HOUR + value("quota_window_hours")),
         "exercise_time": clock(EXERCISE_LIMIT_HOUR),
         "first": first,
         "reset_ratio": ratio,
         "reset_share": share,
         "least_ratio": min(ratios),
         "most_ratio": max(ratios),
-        "saving": lambda name, weight, minutes=MEETING_MINUTES: -change(HABITS[name], weight, minutes),
-        "night": quota_views.night_shares,
+        "saving": lambda name, weight, minutes=MEETING_MINUTES: -change(ROUTINES[name], weight, minutes),
+        "night": model.night_share,
+        "plans": plans(),
     }
 
 
-_USUAL = named("usual", "As usual")
-_DAYS = {_USUAL: USUAL, **{name: HABITS[name] for name in list(HABITS)[1:5]}}
-_WEEKS = {
-    _USUAL: USUAL,
-    named("clear", "/clear between tasks"): DayHabits(between_tasks="clear"),
-    named("lean", "The three habits"): LEAN,
-}
+def _habits(*names: str) -> dict[str, str]:
+    return {HABITS[name]: name for name in names}
+
 
 PARTS: dict[str, LessonPart] = {
     "day": Explorer(
         [
-            buttons("habits", "Your habits", _DAYS),
+            buttons(
+                "habits", "Your habits", _habits("usual", "compact-before", "subagents", "clear", "lean")
+            ),
             WEIGHT,
             slider(
                 "limit_hour",
@@ -125,7 +130,7 @@ PARTS: dict[str, LessonPart] = {
                 lambda hour: f"usually gone by about {clock(hour)}",
             ),
         ],
-        quota_views.day_view,
+        meters.day_view,
         day_chart,
     ),
     "habits": Explorer(
@@ -135,27 +140,31 @@ PARTS: dict[str, LessonPart] = {
                 WEIGHT.label,
                 [tenths / 10 for tenths in range(11)],
                 value("read_weight"),
-                quota_views.weight_name,
+                meters.weight_name,
             ),
             buttons("meeting_minutes", "The meeting", {"Takes place": MEETING_MINUTES, "Is cancelled": 0}),
         ],
-        quota_views.habits_view,
+        meters.habits_view,
         lambda: share_bars("Quota used, against the usual day (left is less)", (-0.55, 0.25)),
     ),
     "week": Explorer(
         [
-            buttons("habits", "Your habits", _WEEKS),
+            buttons("habits", "Your habits", {**_habits("usual", "clear"), "The three habits": "lean"}),
             slider(
                 "week_in_windows",
-                "The week holds (assumed)",
+                "A week on Max holds (assumed)",
                 [4, 5, 6, 7, 8, 10],
                 value("week_in_windows"),
                 lambda count: f"{count} five-hour allowances",
             ),
-            buttons("plan", "Your plan's limits", {"Five-hour and weekly": "pro", "Weekly only": "ultra"}),
+            buttons(
+                "plan",
+                "Your plan",
+                {"Max": "max", "Max, if it had no five-hour limit": "weekly-only", "Ultra": "ultra"},
+            ),
         ],
-        quota_views.week_view,
-        lambda: week_chart(quota_views.WEEKDAYS),
+        meters.week_view,
+        lambda: week_chart(meters.WEEKDAYS),
     ),
     "night": Explorer(
         [
@@ -167,7 +176,7 @@ PARTS: dict[str, LessonPart] = {
             ),
             WEIGHT,
         ],
-        quota_views.night_view,
+        meters.night_view,
         lambda: share_bars("Quota used overnight, as a share of the working day's", (0, 0.7)),
     ),
     "tomorrow": Exercise(
@@ -180,12 +189,12 @@ PARTS: dict[str, LessonPart] = {
             buttons(
                 "prompt_tokens",
                 "Your prompts",
-                {"As usual": quota_day.USUAL_PROMPT_TOKENS, "Terse": quota_day.TERSE_PROMPT_TOKENS},
+                {"As usual": model.USUAL_PROMPT_TOKENS, "Terse": model.TERSE_PROMPT_TOKENS},
             ),
             buttons(
                 "between_tasks",
                 "Between unrelated tasks",
-                {named("go-on", "Go on"): "go on", "/compact": "compact", "/clear": "clear"},
+                {"Go on": "go-on", "/compact": "compact", "/clear": "clear"},
             ),
             buttons(
                 "at_meeting",
@@ -193,8 +202,8 @@ PARTS: dict[str, LessonPart] = {
                 {
                     "Just leave": "nothing",
                     "/clear": "clear",
-                    named("compact-before", "/compact with a focus, before"): "compact before",
-                    named("compact-after", "The same, after"): "compact after",
+                    "/compact with a focus, before": "compact-before",
+                    "The same, after": "compact-after",
                 },
             ),
             buttons("delegates", "The logs are read by", {"Claude itself": False, "A subagent": True}),
@@ -204,7 +213,7 @@ PARTS: dict[str, LessonPart] = {
         solution="**`/clear`** between tasks, a **subagent** for the logs, and **`/compact` with a focus before "
         "the meeting**, while the cache is warm. A few other mixes get through too. Terse prompts change next "
         "to nothing, and `/clear` in the middle of the refactor loses its plan.",
-        right={"between_tasks": "clear", "at_meeting": "compact before", "delegates": True},
+        right={"between_tasks": "clear", "at_meeting": "compact-before", "delegates": True},
         wrong={"between_tasks": "clear", "at_meeting": "clear", "delegates": True},
     ),
     "before-break": Challenge(

@@ -1,7 +1,5 @@
 """Start here: one question, asked at different moments of a real session."""
 
-from dataclasses import replace
-from functools import cache
 from itertools import accumulate
 from typing import Any
 
@@ -12,37 +10,14 @@ from contextlab.charts.theme import COLOURS, WIDTH, source
 from contextlab.course.controls import buttons, slider
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Verdict, View
 from contextlab.formats import duration, percent, short, times, usd
-from contextlab.simulation import Kind, Ledger, Quota, Replay, Request, Session, Step
+from contextlab.simulation import Kind, Quota, Session
 from contextlab.simulation.facts import value
 from contextlab.simulation.models import model
-from contextlab.simulation.real import real_session
 from contextlab.story import WEIGHTS
 
-DAY = real_session("long-day")
-STEPS = DAY.recording.steps
-LAST = len(STEPS)
+from .model import DAY, LAST, MEETING_MINUTES, QUESTION_TOKENS, STEPS, ask, whole_day
+
 MOMENTS = [1, *range(30, LAST - 15, 30), LAST]
-QUESTION_TOKENS, ANSWER_TOKENS, MEETING_MINUTES = 20, 100, 90
-
-
-@cache
-def whole_day() -> Ledger:
-    return Replay(DAY.recording).ledger
-
-
-def ask(
-    after: int,
-    pause_minutes: int = 1,
-    question_tokens: int = QUESTION_TOKENS,
-    answer_tokens: int = ANSWER_TOKENS,
-) -> Request:
-    """The request of one more question, put after the session's first `after` requests."""
-    last = STEPS[after - 1]
-    context_tokens = last.context_tokens + question_tokens
-    question = Step(
-        last.seconds + pause_minutes * 60, last.model, context_tokens, answer_tokens, new_prompt=True
-    )
-    return Replay(replace(DAY.recording, steps=[*STEPS[:after], question])).ledger[-1]
 
 
 def moment(after: int) -> str:
@@ -51,11 +26,13 @@ def moment(after: int) -> str:
 
 def question_view(after: int, pause_minutes: int) -> View:
     first, now = ask(1), ask(after, pause_minutes)
-    carried = f"carries {short(now.context_tokens)} tokens and costs {usd(now.cost_usd)}"
-    comparison = "" if now == first else f": {times(now.cost_usd / first.cost_usd)} its cost at the start"
-    cause = " The cache has expired, so the history is written to it anew." if now.miss else ""
+    said = [f"The question carries {short(now.context_tokens)} tokens and costs {usd(now.cost_usd)}."]
+    if now != first:
+        said.append(f"That is {times(now.cost_usd / first.cost_usd)} its cost at the start.")
+    if now.miss:
+        said.append("The cache has expired, so the history is written to it again.")
     return View(
-        f"Asked {moment(after)}, the question {carried}{comparison}.{cause}",
+        " ".join(said),
         {
             "context": context_rows(whole_day()),
             "now": [{"hours": STEPS[after - 1].seconds / 3600, "tokens": now.context_tokens}],

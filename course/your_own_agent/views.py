@@ -5,7 +5,6 @@ from typing import Any
 import altair as alt
 
 from contextlab.agent import refunds
-from contextlab.agent.server import USAGE_FIELDS
 from contextlab.charts.common import TOKEN_AXIS, stacked_bars
 from contextlab.charts.theme import colours, source
 from contextlab.course.controls import buttons, menu, slider
@@ -13,10 +12,27 @@ from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart
 from contextlab.formats import short
 from contextlab.simulation import facts
 
-from . import agent_runs as runs
-from . import block_swaps as swaps
+from . import bills, model, swaps
 
 LIMITS = [facts.value(f"api_{name}_tokens") for name in ("least_threshold", "clearing", "threshold")]
+WAYS = {
+    "Never": model.NEVER,
+    "On demand": model.ON_DEMAND,
+    "At a threshold": model.THRESHOLD,
+    "Own summary": model.OWN,
+    "Clear tool results": model.CLEARING,
+}
+REQUESTS = {
+    "Nothing more": "plain",
+    "context_management": "edits",
+    "Stop sequences": "stop",
+    "An output format": "format",
+    "A forced tool choice": "forced-tool",
+    "A free tool choice": "free-tool",
+    "Very long instructions": "long",
+    "A cut after a tool call": "mid-tool",
+    "No messages": "empty",
+}
 
 
 def request_bars() -> alt.LayerChart:
@@ -54,21 +70,34 @@ _COUNTER = """def answer(reply):
 def figures() -> dict[str, Any]:
     return {
         "refunds": refunds,
-        "tickets": runs.TICKETS,
-        "before_tokens": swaps.swapped(swaps.RIGHT_ORDER)[1].stand_in.charges[0].context_tokens,
-        "right_tokens": swaps.sent_tokens(swaps.RIGHT_ORDER),
-        "behind_tokens": swaps.sent_tokens(swaps.OLD_BEHIND),
-        "never_usd": runs.unmanaged().stand_in.bill_usd,
-        "on_demand_usd": runs.day(runs.ON_DEMAND, LIMITS[1]).stand_in.bill_usd,
-        "clearing_usd": runs.day(runs.CLEARING, LIMITS[1]).stand_in.bill_usd,
+        "tickets": model.TICKETS,
+        "before_tokens": model.swapped("block")[1].stand_in.charges[0].context_tokens,
+        "right_tokens": model.swapped("block")[1].stand_in.charges[-1].context_tokens,
+        "behind_tokens": model.swapped("old-behind")[1].stand_in.charges[-1].context_tokens,
+        "never_usd": model.unmanaged().stand_in.bill_usd,
+        "on_demand_usd": model.day(model.ON_DEMAND, LIMITS[1]).stand_in.bill_usd,
+        "clearing_usd": model.day(model.CLEARING, LIMITS[1]).stand_in.bill_usd,
     }
 
 
 PARTS: dict[str, LessonPart] = {
     "swap": Explorer(
         [
-            buttons("order", "Before the question, send", swaps.ORDERS),
-            buttons("edit", "The block", swaps.EDITS),
+            buttons(
+                "order",
+                "Before the question, send",
+                {
+                    "Block": "block",
+                    "Block + old messages": "old-behind",
+                    "Old messages + block": "old-first",
+                    "Neither": "neither",
+                },
+            ),
+            buttons(
+                "edit",
+                "The block",
+                {"As returned": "as-returned", "Summary edited": "edited", "Signature made up": "forged"},
+            ),
             buttons("beta", "The beta header", {"Sent again": True, "Forgotten": False}),
         ],
         swaps.swap_view,
@@ -79,30 +108,47 @@ PARTS: dict[str, LessonPart] = {
         "middle of an ordinary request. The cost report says that compaction is free, and the bill disagrees. "
         "Press Check to see both, and then **make the report match the bill**.",
         controls=[
-            buttons("source", "From each usage, add up", list(runs.SOURCES)),
-            buttons("fields", "Token counts to price", runs.FIELDS),
+            buttons(
+                "source",
+                "From each usage, add up",
+                {
+                    "Top level": "top",
+                    "Last iteration": "last",
+                    "All iterations": "all",
+                    "Top level + iterations": "both",
+                },
+            ),
+            buttons(
+                "fields",
+                "Token counts to price",
+                {"Input and output": "plain", "Cache reads and writes too": "with-cache"},
+            ),
         ],
-        check=runs.check_report,
+        check=bills.check_report,
         hint="Look for the summary's tokens in the `usage` that Check shows. One request can hold two "
         "iterations: a summary, and then a reply.",
         solution="Add up **all iterations**, with **cache reads and writes**. The top level covers only the "
         "reply, so it misses every summary. The reply is an iteration too, so adding both counts it twice.",
-        right={"source": runs.ALL, "fields": USAGE_FIELDS},
-        wrong={"source": runs.TWICE, "fields": USAGE_FIELDS},
+        right={"source": "all", "fields": "with-cache"},
+        wrong={"source": "both", "fields": "with-cache"},
     ),
     "ways": Explorer(
         [
-            buttons("way", "Way to make room", list(runs.WAYS), runs.ON_DEMAND),
+            buttons("way", "Way to make room", WAYS, model.ON_DEMAND),
             slider("limit_tokens", "Limit (tokens)", LIMITS, LIMITS[1], short),
         ],
-        runs.ways_view,
+        bills.ways_view,
         ways_chart,
     ),
     "survival": Exercise(
         task="After a compaction the agent must still know its task, its batch, both conditions for a refund, "
         "and the exact wording of the returns policy. **Get all five answers right.**",
         controls=[
-            menu("instructions", "Instructions for the summary", swaps.INSTRUCTIONS),
+            menu(
+                "instructions",
+                "Instructions for the summary",
+                {text or "None: the default": name for name, text in model.INSTRUCTIONS.items()},
+            ),
             buttons("attach", "The policy document", {"Trust the summary": False, "Attach it again": True}),
         ],
         check=swaps.check_survival,
@@ -110,23 +156,25 @@ PARTS: dict[str, LessonPart] = {
         solution="Name **the task, the batch and both conditions**, and **attach the document again**. "
         "Your instructions replace the default ones, so the task too needs naming. “The refund rule” keeps "
         "half of a rule with two parts, and that half looks complete. No instruction keeps a document.",
-        right={"instructions": swaps.COMPLETE, "attach": True},
-        wrong={"instructions": swaps.HALF_A_RULE, "attach": True},
+        right={"instructions": "complete", "attach": True},
+        wrong={"instructions": "half-a-rule", "attach": True},
     ),
     "cut": Explorer(
         [
-            buttons("cut", "Summarise", swaps.CUTS),
+            buttons("cut", "Summarise", {"Everything so far": "all", "All but the last turn": "but-last"}),
             buttons("works_on", "Meanwhile the agent", {"Waits": False, "Works on": True}),
-            buttons("swap", "The new history is", swaps.SWAPS),
+            buttons(
+                "swap",
+                "The new history is",
+                {"The block alone": "alone", "Block, then all after the cut": "with-rest"},
+            ),
         ],
         swaps.cut_view,
         request_bars,
     ),
-    "refusals": Explorer(
-        [menu("request", "A compaction request with", list(swaps.REQUESTS))], swaps.request_view
-    ),
+    "refusals": Explorer([menu("request", "A compaction request with", REQUESTS)], swaps.request_view),
     "counter": Challenge(
-        runs.check_counter,
+        bills.check_counter,
         hint="Input comes in three fields. And `usage.iterations` can be `None`.",
         solution=_COUNTER.format("reply.usage.iterations or [reply.usage]"),
         wrong=_COUNTER.format("[reply.usage]"),

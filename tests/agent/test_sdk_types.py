@@ -6,7 +6,7 @@ import pytest
 from anthropic import types
 from anthropic.types.beta import BetaMessage
 from anthropic.types.beta.message_create_params import MessageCreateParamsNonStreaming
-from contextlab.content.your_own_agent import agent_runs, block_swaps
+from contextlab.content.your_own_agent import model
 from contextlab.content.your_own_agent.views import PARTS
 from pydantic import TypeAdapter, ValidationError
 
@@ -51,8 +51,8 @@ def exchanges():
         found.extend(outcome.stand_in.exchanges)
         return outcome
 
-    agent_runs.day.cache_clear()
-    block_swaps.swapped.cache_clear()
+    model.day.cache_clear()
+    model.swapped.cache_clear()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(programs, "run", recorded)
         for part in PARTS.values():

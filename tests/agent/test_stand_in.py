@@ -131,7 +131,7 @@ def no_network(event, arguments):
 sys.addaudithook(no_network)
 
 before = dict(os.environ)
-_, outcome = lesson.swaps.swapped(lesson.swaps.RIGHT_ORDER, beta=False)
+_, outcome = lesson.model.swapped("block", beta=False)
 assert dict(os.environ) == before
 print(json.dumps([outcome.said, str(outcome.error.request.url), dict(outcome.error.request.headers)]))
 """

@@ -2,8 +2,21 @@
 
 import pytest
 from contextlab.content.every_request import real_misses, views
-from contextlab.content.every_request.views import CHEAPER, LONG, SHORT, after_action, after_lunch, long_task
+from contextlab.content.every_request.model import (
+    ACTIONS,
+    CHEAPER,
+    LONG,
+    SHORT,
+    Cause,
+    after_action,
+    after_lunch,
+    log_of,
+    long_task,
+    side_questions,
+)
 
+from contextlab.course.controls import defaults
+from contextlab.formats import times
 from contextlab.simulation.facts import fact, release, value
 from contextlab.simulation.models import all_models, model
 from contextlab.simulation.real import real_session
@@ -43,13 +56,28 @@ def test_price_claims():
 
 
 def test_which_actions_break_the_cache():
-    requests = {action: after_action(action)[1] for action in views.ACTIONS}
+    requests = {action: after_action(action)[1] for action in ACTIONS}
     assert {action for action, r in requests.items() if r.cache_write_tokens > r.cache_read_tokens} == {
-        "Connect an MCP server that changes the tools",
-        "Upgrade Claude Code",
-        "Edit CLAUDE.md, quit, then /resume",
+        "connect-unsearched",
+        "effort",
+        "fast",
+        "upgrade",
+        "edit-and-resume",
     }
-    assert after_action("Quit, then /resume", views.NIGHT_MINUTES)[1].cache_read_tokens == 0
+    assert list(views.ACTIONS.values()) == list(ACTIONS)
+    assert after_action("resume", views.NIGHT_MINUTES)[1].cache_read_tokens == 0
+
+
+def test_the_first_step_shows_the_figure_that_the_guess_taught():
+    opening = defaults(views.PARTS["lunch"].controls)
+    headline = views.lunch_view(**{**opening, "model_name": CHEAPER}).headline
+    assert f" {times(views.figures()['switch_ratio'])} as much" in headline
+
+
+def test_a_fork_starts_cheaper_than_a_subagent_and_carries_more():
+    side = side_questions()
+    assert side["btw"].cost_usd <= side["fork"].cost_usd < side["subagent"].cost_usd
+    assert side["fork"].context_tokens > 3 * side["subagent"].context_tokens
 
 
 def test_one_coffee_break_undoes_the_short_caches_lead():
@@ -66,14 +94,14 @@ def test_the_four_cases_have_the_causes_that_the_solution_names():
 
 def test_a_wrong_diagnosis_is_answered_with_the_evidence():
     verdict = real_misses.check_cases(**real_misses.DETECTIVE.wrong)
-    assert verdict.message == "3 of 4 fit the log. D: a pause of 12 min does not outlast a cache of 1 h."
+    assert verdict.message == "3 of 4 fit the log. D: A pause of 12 min is shorter than a cache of 1 h."
 
 
 def test_the_hunt_can_find_each_kind_and_no_idle_compaction_is_in_the_way():
     found = set()
     for name in real_misses.SESSIONS.values():
         assert release(real_session(name).version) < release(fact("idle_compaction").since)
-        largest = sorted(real_misses.entries(name).values(), key=lambda entry: -entry.written_tokens)
+        largest = sorted(log_of(name).values(), key=lambda entry: -entry.written_tokens)
         found |= {entry.cause for entry in largest[: real_misses.SUSPECTS]}
-    assert found >= {real_misses.HIT, real_misses.SWITCH, real_misses.UNSEEN}
+    assert found >= {Cause.HIT, Cause.MODEL, Cause.UNSEEN}
     assert value("long_cache_minutes") == 60, 'the prose says "one-hour cache"'

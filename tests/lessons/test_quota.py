@@ -3,17 +3,19 @@
 from dataclasses import replace
 
 import pytest
-from contextlab.content.quota.quota_day import MEETING_MINUTES, day, night, quota_until
-from contextlab.content.quota.quota_views import (
-    HABITS,
+from contextlab.content.quota.meters import CHECKS, day_view, week_view
+from contextlab.content.quota.model import (
     LEAN,
     LIMIT_HOUR,
+    MEETING_MINUTES,
+    ROUTINES,
     USUAL,
     change,
-    day_view,
+    day,
     lock_outs,
-    night_shares,
-    week_view,
+    night,
+    night_share,
+    quota_until,
 )
 from contextlab.content.quota.views import WEIGHTS, check_before_break, check_day
 
@@ -34,28 +36,28 @@ def test_usual_day_meets_the_limit_when_the_control_says_and_has_two_cold_starts
 
 
 def test_three_habits_avoid_the_lock_out_unless_reads_are_free():
-    assert "never stops you" in day_view(LEAN, 0.5, LIMIT_HOUR).headline
-    assert "locked out" in day_view(LEAN, 0, LIMIT_HOUR).headline
+    assert "never stops you" in day_view("lean", 0.5, LIMIT_HOUR).headline
+    assert "locked out" in day_view("lean", 0, LIMIT_HOUR).headline
 
 
 @EVERY_WEIGHT
 def test_advice_that_is_said_to_hold_does(weight):
-    changes = {name: change(habits, weight) for name, habits in HABITS.items()}
-    for name in ("/compact before the meeting", "Subagents read the logs", "/clear between tasks"):
+    changes = {name: change(habits, weight) for name, habits in ROUTINES.items()}
+    for name in ("compact-before", "subagents", "clear"):
         assert changes[name] < -0.02
-    assert abs(changes["Terse prompts"]) < 0.005
-    assert min(changes, key=changes.get) == "Sonnet in place of Opus"
+    assert abs(changes["terse"]) < 0.005
+    assert min(changes, key=changes.get) == "sonnet"
 
 
-@pytest.mark.parametrize("name", ["/compact every third prompt", "A window of 150k"])
+@pytest.mark.parametrize("name", ["eager", "small-window"])
 @pytest.mark.parametrize("meeting_minutes", [0, MEETING_MINUTES])
 def test_advice_that_is_said_to_depend_changes_sign(name, meeting_minutes):
-    assert change(HABITS[name], 0, meeting_minutes) > 0.01
-    assert change(HABITS[name], 1, meeting_minutes) < -0.1
+    assert change(ROUTINES[name], 0, meeting_minutes) > 0.01
+    assert change(ROUTINES[name], 1, meeting_minutes) < -0.1
 
 
 def test_clearing_is_about_even_with_free_reads_and_no_break():
-    assert abs(change(HABITS["/clear between tasks"], 0, 0)) < 0.03
+    assert abs(change(ROUTINES["clear"], 0, 0)) < 0.03
 
 
 @pytest.mark.parametrize("weight", [0.5, 1])
@@ -67,16 +69,17 @@ def test_a_larger_default_window_costs_more_and_leaves_the_lean_day_alone(weight
 
 def test_habits_finish_the_week_and_dropping_the_five_hour_limit_does_not():
     allowance = value("week_in_windows")
-    assert "weekly limit stops you" in week_view(USUAL, allowance, "ultra").headline
-    assert "30 of 30" in week_view(LEAN, allowance, "pro").headline
+    assert "weekly limit stops you" in week_view("usual", allowance, "weekly-only").headline
+    assert "30 of 30" in week_view("usual", allowance, "ultra").headline
+    assert "30 of 30" in week_view("lean", allowance, "max").headline
 
 
 @EVERY_WEIGHT
 def test_the_rarest_check_is_the_costliest_until_idle_compaction_steps_in(weight):
-    shares = night_shares(150_000, weight)
-    assert max(shares, key=shares.get) == "Every 2 h"
-    assert shares["Every 45 min"] < shares["No check"]
-    assert night_shares(350_000, weight)["Every 2 h"] < shares["Every 2 h"] / 2
+    shares = {minutes: night_share(150_000, minutes, weight) for minutes in CHECKS}
+    assert max(shares, key=shares.get) == 120
+    assert shares[45] < shares[None]
+    assert night_share(350_000, 120, weight) < shares[120] / 2
     assert night(350_000, 120)[0].kind is Kind.SUMMARY
 
 
@@ -85,7 +88,7 @@ def test_the_rarest_check_is_the_costliest_until_idle_compaction_steps_in(weight
     [
         {"prompt_tokens": 20},
         {"between_tasks": "clear"},
-        {"at_meeting": "compact before"},
+        {"at_meeting": "compact-before"},
         {"delegates": True},
     ],
 )

@@ -1,8 +1,7 @@
 """What lesson 09 says about its explorers and exercises."""
 
 import pytest
-from contextlab.content.your_own_agent import agent_runs as runs
-from contextlab.content.your_own_agent import block_swaps as swaps
+from contextlab.content.your_own_agent import bills, model, swaps
 from contextlab.content.your_own_agent.views import LIMITS, PARTS
 
 from contextlab.agent import refunds
@@ -11,17 +10,17 @@ from contextlab.course.controls import combinations
 
 
 def bill_usd(way, limit_tokens):
-    return runs.day(way, limit_tokens).stand_in.bill_usd
+    return model.day(way, limit_tokens).stand_in.bill_usd
 
 
 def test_two_mistakes_are_silent_and_the_rest_are_loud():
-    assert swaps.swapped(swaps.OLD_BEHIND)[1].said == refunds.BATCH
-    assert swaps.swapped(swaps.NO_BLOCK)[1].said == NO_IDEA
-    assert swaps.swapped(swaps.OLD_FIRST)[1].error.error_code == "compaction_block_misplaced"
-    edited, forged = (swaps.swapped(swaps.RIGHT_ORDER, edit)[1] for edit in list(swaps.EDITS.values())[1:])
+    assert model.swapped("old-behind")[1].said == refunds.BATCH
+    assert model.swapped("neither")[1].said == NO_IDEA
+    assert model.swapped("old-first")[1].error.error_code == "compaction_block_misplaced"
+    edited, forged = (model.swapped("block", edit)[1] for edit in ("edited", "forged"))
     assert edited.error.error_code == "compaction_content_mismatch"
     assert forged.error.error_code == "compaction_signature_invalid"
-    assert "needs the beta" in swaps.swapped(swaps.RIGHT_ORDER, beta=False)[1].said
+    assert "needs the beta" in model.swapped("block", beta=False)[1].said
 
 
 @pytest.mark.parametrize("name", ["report", "survival"])
@@ -33,42 +32,44 @@ def test_an_exercise_has_one_solution(name):
 
 
 def test_naming_the_refund_rule_keeps_half_of_it():
-    message = swaps.check_survival(swaps.HALF_A_RULE, attach=True).message
+    message = swaps.check_survival("half-a-rule", attach=True).message
     assert message.endswith(f"Lost: {refunds.APPROVAL}")
 
 
 def test_the_summaries_cost_alike_and_compacting_earlier_saves_little_more():
     for limit in LIMITS:
-        bills = [bill_usd(way, limit) for way in (runs.ON_DEMAND, runs.THRESHOLD, runs.OWN)]
-        assert max(bills) < 1.1 * min(bills) < 1.1 * runs.unmanaged().stand_in.bill_usd
+        bills = [bill_usd(way, limit) for way in (model.ON_DEMAND, model.THRESHOLD, model.OWN)]
+        assert max(bills) < 1.1 * min(bills) < 1.1 * model.unmanaged().stand_in.bill_usd
     early, later = (
-        runs.unmanaged().stand_in.bill_usd - bill_usd(runs.ON_DEMAND, limit) for limit in LIMITS[:2]
+        model.unmanaged().stand_in.bill_usd - bill_usd(model.ON_DEMAND, limit) for limit in LIMITS[:2]
     )
     assert later < early < 1.25 * later
 
 
 def test_a_threshold_mostly_fires_in_the_middle_of_a_ticket():
     moments = [
-        moment for limit in LIMITS for moment in runs.mid_ticket(runs.day(runs.THRESHOLD, limit).stand_in)
+        moment for limit in LIMITS for moment in model.mid_ticket(model.day(model.THRESHOLD, limit).stand_in)
     ]
     assert sum(moments) > len(moments) / 2
 
 
 def test_keeping_all_after_the_cut_is_always_right():
     for values in combinations(PARTS["cut"].controls):
-        is_whole = values["cut"] == "len(history)" and not values["works_on"]
-        assert ("up to date" in swaps.cut_view(**values).headline) == (is_whole or "cut:" in values["swap"])
+        is_whole = values["cut"] == "all" and not values["works_on"]
+        assert ("up to date" in swaps.cut_view(**values).headline) == (
+            is_whole or values["swap"] == "with-rest"
+        )
 
 
 def test_only_a_free_tool_choice_joins_a_compaction_request():
-    accepted = [name for name in swaps.REQUESTS if swaps.request_view(name).headline.startswith("Accepted")]
-    assert accepted == ["Nothing more", "A free tool choice"]
+    accepted = [name for name in model.REQUESTS if swaps.request_view(name).headline.startswith("Accepted")]
+    assert accepted == ["plain", "free-tool"]
 
 
 def test_a_counter_that_needs_iterations_is_told_where_it_fails():
     def count(reply):
         return sum(
-            sum(getattr(entry, field) for field in runs.USAGE_FIELDS[:3]) for entry in reply.usage.iterations
+            sum(getattr(entry, field) for field in model.USAGE_FIELDS[:3]) for entry in reply.usage.iterations
         )
 
-    assert "with no beta" in runs.check_counter(count).message
+    assert "no beta" in bills.check_counter(count).message

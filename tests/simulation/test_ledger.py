@@ -5,6 +5,7 @@ from pytest import approx
 
 from contextlab.simulation import (
     Assumptions,
+    Category,
     EventKind,
     InputError,
     Kind,
@@ -106,7 +107,7 @@ def test_each_model_has_its_own_cache():
 @pytest.mark.parametrize(
     ("change", "read", "miss"),
     [
-        (lambda day: day.connect("jira", 10), 0, Miss.TOOLS),
+        (lambda day: day.connect("jira", 10), 15_000, None),
         (lambda day: day.upgrade("2.1.359"), 0, Miss.UPGRADE),
         (lambda day: day.clear(), 10_000, Miss.CLEAR),
         (lambda day: day.edit("CLAUDE.md", "New rule"), 15_000, None),
@@ -242,3 +243,15 @@ def test_a_command_with_the_name_of_a_role_does_not_get_that_role():
 
 def test_the_former_names_of_plans_still_work():
     assert (Quota("max5"), Quota("max20")) == (Quota("max"), Quota("ultra"))
+
+
+@pytest.mark.parametrize(("env", "miss"), [({}, None), ({"ENABLE_TOOL_SEARCH": "false"}, Miss.TOOLS)])
+def test_a_new_servers_names_count_once_and_break_the_cache_only_without_tool_search(env, miss):
+    day = session(settings=Settings(env=env))
+    day.work(2)
+    day.connect("jira", 10)
+    day.ask(tokens=0)
+    assert day.ledger[-1].miss is miss
+    for command in (day.ask, day.resume, day.compact, day.clear):
+        command()
+        assert day.context.by_category[Category.MCP] == 120

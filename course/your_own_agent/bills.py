@@ -1,0 +1,132 @@
+"""What the refund agent's day costs under each way to compact, and whether its report shows that."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from contextlab.agent.content import Json
+from contextlab.agent.server import USAGE_FIELDS, price_usd
+from contextlab.course.parts import Panel, Verdict, View
+from contextlab.formats import columns, number, percent, short, usd
+from contextlab.simulation import models
+
+from .model import (
+    CLEARING,
+    NEVER,
+    ON_DEMAND,
+    OWN,
+    PRICED_FIELDS,
+    THRESHOLD,
+    TICKETS,
+    USAGE_SOURCES,
+    day,
+    logged_days,
+    mid_ticket,
+    program_of,
+    unmanaged,
+)  # fmt: skip
+
+_WHO = {
+    NEVER: "Every request carries every ticket so far.",
+    ON_DEMAND: "Your code decides, here between two tickets.",
+    THRESHOLD: "The API decides. Summaries in the middle of a ticket: {mid} of {summaries}.",
+    OWN: "Your code decides, and nothing signs the summary.",
+    CLEARING: "Each clearing rewrites the cache from that point.",
+}
+
+
+def ways_view(way: str, limit_tokens: int) -> View:
+    plain = unmanaged().stand_in
+    run = plain if way == NEVER else day(way, limit_tokens).stand_in
+    peak = max(charge.context_tokens for charge in run.charges)
+    moments = mid_ticket(run)
+    who = _WHO[way].format(mid=sum(moments), summaries=len(moments))
+    change = run.bill_usd / plain.bill_usd - 1
+    if run is plain:
+        cost = f"The day costs {usd(run.bill_usd)}."
+    elif change > 0:
+        cost = f"The day costs {usd(run.bill_usd)}, {percent(change)} more than never compacting."
+    else:
+        cost = f"The day costs {usd(run.bill_usd)}, {percent(-change)} less than never compacting."
+    return View(
+        f"{cost} It peaks at {short(peak)} tokens. {who}",
+        {
+            name: [
+                {"request": n, "tokens": charge.context_tokens} for n, charge in enumerate(server.charges, 1)
+            ]
+            for name, server in (("plain", plain), ("run", run))
+        },
+        panels=[Panel("Your code", program_of(way, limit_tokens))],
+        note=f"{TICKETS} tickets on {models.model().name}, against the stand-in. Its cache never goes cold.",
+    )
+
+
+def _usd(entries: Sequence[Json], fields: Sequence[str] = USAGE_FIELDS) -> float:
+    rows = ([entry[field] if field in fields else 0 for field in USAGE_FIELDS] for entry in entries)
+    return sum(price_usd(models.model(), row) for row in rows)
+
+
+def _usage_listing(usage: Json) -> str:
+    def lines(entry: Json, indent: str) -> list[str]:
+        return [f"{indent}{field}: {entry[field]}" for field in USAGE_FIELDS]
+
+    (iteration,) = usage["iterations"]
+    return "\n".join(
+        [*lines(usage, ""), "iterations:", f"  - type: {iteration['type']}", *lines(iteration, "    ")]
+    )
+
+
+def check_report(source: str, fields: str) -> Verdict:
+    priced = PRICED_FIELDS[fields]
+    replies = [exchange.reply for run in logged_days() for exchange in run.stand_in.exchanges]
+    charges = [charge for run in logged_days() for charge in run.stand_in.charges]
+    entries = [entry for reply in replies for entry in USAGE_SOURCES[source](reply["usage"])]
+    summaries = [entry for entry in entries if entry.get("type") == "compaction"]
+    reported, billed = _usd(entries, priced), sum(charge.usd for charge in charges)
+    billed_summaries = [charge.usd for charge in charges if charge.is_summary]
+    lines = {
+        "Replies": (reported - _usd(summaries, priced), billed - sum(billed_summaries)),
+        f"{len(billed_summaries)} summaries": (_usd(summaries, priced), sum(billed_summaries)),
+        "In all": (reported, billed),
+    }
+    figures = ([name, f"{ours:.2f}", f"{theirs:.2f}"] for name, (ours, theirs) in lines.items())
+    table = columns([["USD", "Report", "Bill"], *figures], right=(1, 2))
+    example = next(reply for reply in replies if reply["stop_reason"] == "compaction")
+    shown = [
+        Panel("Your report", "\n".join(table)),
+        Panel("usage of a compaction on demand", _usage_listing(example["usage"])),
+    ]
+    if len(summaries) < len(billed_summaries):
+        cause = f"It shows {len(billed_summaries) - len(summaries)} summaries as free."
+    elif len(entries) > len(charges):
+        cause = "It counts every reply twice."
+    elif priced != USAGE_FIELDS:
+        cause = "It leaves out the cache, which holds nearly all of the input."
+    else:
+        cause = f"Summaries are {percent(sum(billed_summaries) / billed)} of it."
+    return Verdict(
+        abs(reported - billed) < 1e-6,
+        f"The report says {usd(reported)}, the bill {usd(billed)}. {cause}",
+        shown,
+    )
+
+
+def check_counter(count: Any) -> Verdict:
+    if not callable(count):
+        return Verdict(False, "Set answer to a function that takes a reply and returns a number.")
+    from anthropic.types.beta import BetaMessage
+
+    on_demand, at_threshold = logged_days()
+    for kind, run in (
+        ("The agent compacts on demand.", on_demand),
+        ("The agent compacts at a threshold.", at_threshold),
+        ("The agent uses no beta.", unmanaged()),
+    ):
+        replies = [BetaMessage.model_validate(exchange.reply) for exchange in run.stand_in.exchanges]
+        billed = sum(charge.context_tokens for charge in run.stand_in.charges)
+        try:
+            counted = sum(count(reply) for reply in replies)
+        except TypeError as error:
+            return Verdict(False, f"{kind} Your function raised TypeError: {error}")
+        if counted != billed:
+            return Verdict(False, f"{kind} You count {number(counted)}, the bill {number(billed)}.")
+    return Verdict(True, "Your count matches the bill of all three agents, summaries included.")

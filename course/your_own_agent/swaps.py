@@ -1,0 +1,94 @@
+"""What comes of one compaction on demand. Each view shows the program that it runs."""
+
+import textwrap
+
+from contextlab.agent import programs, refunds
+from contextlab.agent.programs import ProgramRun
+from contextlab.charts.common import category_rows
+from contextlab.course.parts import Panel, Verdict, View
+from contextlab.formats import columns, number, short
+from contextlab.simulation import Category
+
+from .model import NEEDED, ORDER_88, ORDERS, REQUESTS, SWAPS, answers_afterwards, cut_and_swapped, swapped
+
+STAND_IN = "The SDK is real. The server is a stand-in, which answers by quoting what it was sent."
+CATEGORIES = (Category.SYSTEM, Category.CHAT, Category.TOOL_OUTPUT, Category.SUMMARY)
+
+
+def _wrapped(text: str) -> str:
+    """To the width of half a panel."""
+    return "\n".join(textwrap.fill(line, 46, break_on_hyphens=False) for line in text.splitlines())
+
+
+def swap_view(order: str, edit: str, beta: bool) -> View:
+    program, outcome = swapped(order, edit, beta)
+    before, *after = outcome.stand_in.charges
+    cases = {"Before the compaction": before.by_category}
+    if outcome.error:
+        headline = f"Refused with HTTP {outcome.error.status_code}. A loud mistake: your first test finds it."
+        cases["Your next request"] = {Category.SYSTEM: 0}
+    else:
+        cases["Your next request"] = after[0].by_category
+        tokens = after[0].context_tokens
+        if refunds.BATCH not in outcome.said:
+            headline = "No error, and the request is small. But the agent has lost its whole morning."
+        elif tokens > before.context_tokens:
+            headline = (
+                f"No error, and the answer is right. But you send {short(tokens)} tokens, more than before."
+            )
+        else:
+            headline = f"{short(before.context_tokens)} tokens became {short(tokens)}, and the agent knows its batch."
+    return View(
+        headline,
+        {"categories": [row for row in category_rows(cases) if row["part"] in CATEGORIES]},
+        panels=[
+            Panel("Your code", program, ORDERS[order]),
+            Panel("What comes back", _wrapped(_replies(outcome))),
+        ],
+        note=STAND_IN,
+    )
+
+
+def _replies(outcome: ProgramRun) -> str:
+    summary = outcome.stand_in.exchanges[0].reply
+    (block,) = summary["content"]
+    content = block["content"].replace("\n", " ")
+    return (
+        f"1. The summary\nstop_reason: {summary['stop_reason']}\ncontent: {content}\n"
+        f"signature: {block['signature']}\n\n2. The next request\n{outcome.said}"
+    )
+
+
+def check_survival(instructions: str, attach: bool) -> Verdict:
+    said = answers_afterwards(instructions, attach)
+    lost = [fact for text, fact in NEEDED.items() if fact not in said[text]]
+    shown = [Panel("Asked afterwards", "\n".join(columns(said.items())))]
+    result = f"The agent can answer {len(NEEDED) - len(lost)} of {len(NEEDED)} questions."
+    return Verdict(not lost, f"{result} Lost: {' '.join(lost)}" if lost else result, shown)
+
+
+def cut_view(cut: str, works_on: bool, swap: str) -> View:
+    program, outcome = cut_and_swapped(cut, works_on, swap)
+    happened = ORDER_88 if works_on else ORDER_88[:-1]
+    lost = [fact for fact in happened if fact not in outcome.said]
+    before, after = outcome.stand_in.charges
+    finding = f"No error, but the agent has lost: {' '.join(lost)}" if lost else "The agent is up to date."
+    cases = {"Sent to be summarised": before.by_category, "Your next request": after.by_category}
+    story = "What happened\n" + "\n".join(happened) + f"\n\nWhat the agent knows\n{outcome.said}"
+    return View(
+        f"{finding} The next request carries {number(after.context_tokens)} tokens.",
+        {"categories": [row for row in category_rows(cases) if row["part"] in CATEGORIES]},
+        panels=[Panel("Your code", program, SWAPS[swap]), Panel("Order 88", story)],
+        note=f"{STAND_IN} Here the two requests take turns; in your agent, a thread or task sends the first.",
+    )
+
+
+def request_view(request: str) -> View:
+    outcome = programs.run(REQUESTS[request], history=refunds.morning())
+    return View(
+        "Refused, and nothing is summarised."
+        if outcome.error
+        else "Accepted: one block comes back, and no reply.",
+        panels=[Panel("Your code", REQUESTS[request]), Panel("What comes back", _wrapped(outcome.said))],
+        note="The error codes are the API's. The wording is the stand-in's, so never match on it.",
+    )

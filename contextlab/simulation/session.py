@@ -209,7 +209,7 @@ class Session(Engine):
         self._note(EventKind.MODEL, self.model.name)
 
     def effort(self, level: Effort) -> None:
-        """/effort. On most models each level has a cache of its own. Replies keep their size."""
+        """/effort. On older models each level has a cache of its own. Replies keep their size."""
         self._effort = one_of("level", level, get_args(Effort))
         self._choose_cache(Miss.EFFORT)
         self._note(EventKind.EFFORT, level)
@@ -312,7 +312,8 @@ class Session(Engine):
     def _choose_cache(self, cause: Miss) -> None:
         self._is_fast = self._wants_fast and self._has_fast_mode()
         on_cloud = any(map(self.settings.is_on, ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX")))
-        ignores_effort = self.model.id in facts.value("effort_keeps_cache") and not on_cloud
+        keeping = facts.value("effort_keeps_cache") + facts.value("effort_keeps_prefix")
+        ignores_effort = self.model.id in keeping and not on_cloud
         effort = "" if ignores_effort else self._effort
         self._use_cache(CacheKey(self.model.id, effort, self._is_fast or self._cache_key.fast), cause)
 

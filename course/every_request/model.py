@@ -69,6 +69,11 @@ def _connect_without_tool_search(day: Session) -> None:
     day.connect("database", tools=12)
 
 
+def _change_effort_on_bedrock(day: Session) -> None:
+    day.settings = Settings(env={"CLAUDE_CODE_USE_BEDROCK": "1"})
+    day.effort("low")
+
+
 ACTIONS: dict[str, Callable[[Session], None]] = {
     "nothing": lambda day: None,
     "edit": _edit_instructions,
@@ -77,6 +82,7 @@ ACTIONS: dict[str, Callable[[Session], None]] = {
     "connect": lambda day: day.connect("database", tools=12),
     "connect-unsearched": _connect_without_tool_search,
     "effort": lambda day: day.effort("low"),
+    "effort-bedrock": _change_effort_on_bedrock,
     "fast": lambda day: day.fast(),
     "upgrade": lambda day: day.upgrade("99.0.0"),
     "rewind": lambda day: day.rewind("Review the change."),

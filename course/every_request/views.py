@@ -42,6 +42,7 @@ ACTIONS = {
     "Connect an MCP server": "connect",
     "Connect an MCP server, with tool search off": "connect-unsearched",
     "Change /effort": "effort",
+    "Change /effort, on Amazon Bedrock": "effort-bedrock",
     "Turn on /fast": "fast",
     "Upgrade to a release with other tools": "upgrade",
     "/rewind to before the last prompt": "rewind",
@@ -133,7 +134,7 @@ def growth_chart() -> alt.VConcatChart:
 def layers_view(action: str, minutes: int) -> View:
     day, request = after_action(action, minutes)
     system, startup = tokens_of(day.context.system), day.context.startup_tokens
-    read, note = request.cache_read_tokens, "Simulated: the end of the shop's morning, on a subscription."
+    read = request.cache_read_tokens
     layers = {
         "System prompt and tools": system,
         "Project context": startup - system,
@@ -142,8 +143,7 @@ def layers_view(action: str, minutes: int) -> View:
     if minutes > day.cache.minutes:
         finding = "The cache expired overnight, so nothing is read."
     elif request.miss is Miss.EFFORT:
-        finding = "On most models, each level of effort has a cache of its own."
-        note += f" Some models keep the cache. For {request.model} that is not published, so we show the costly case."
+        finding = "There, each level of effort has a cache of its own."
     elif request.miss is Miss.FAST:
         finding = (
             "The first request in fast mode cannot use the cache, and it pays fast mode's higher prices."
@@ -158,7 +158,7 @@ def layers_view(action: str, minutes: int) -> View:
         f"{finding} The next request reads {short(read)} tokens, writes {short(request.cache_write_tokens)} "
         f"and costs {usd(request.cost_usd)}.",
         {"layers": layer_rows(layers, read)},
-        note=note,
+        note="Simulated: the end of the shop's morning, with the long cache.",
     )
 
 

@@ -59,7 +59,7 @@ def test_which_actions_break_the_cache():
     requests = {action: after_action(action)[1] for action in ACTIONS}
     assert {action for action, r in requests.items() if r.cache_write_tokens > r.cache_read_tokens} == {
         "connect-unsearched",
-        "effort",
+        "effort-bedrock",
         "fast",
         "upgrade",
         "edit-and-resume",

@@ -170,10 +170,11 @@ def test_a_branch_shares_the_warm_cache_and_nothing_after():
     [
         ("claude-opus-5-5", {}, None),
         ("claude-opus-5-5", {"CLAUDE_CODE_USE_BEDROCK": "1"}, Miss.EFFORT),
+        ("claude-opus-5-6", {}, None),
         ("claude-opus-5", {}, Miss.EFFORT),
     ],
 )
-def test_a_change_of_effort_breaks_the_cache_on_most_models(model, env, miss):
+def test_a_change_of_effort_breaks_the_cache_on_older_models(model, env, miss):
     day = session(model, settings=Settings(env=env))
     day.effort("high")
     day.ask(tokens=0)

@@ -76,5 +76,6 @@ def test_forks_side_questions_effort_and_fast_mode_are_steps():
     steps = """{ do = "ask" }, { do = "btw", text = "Why?" }, { do = "effort", level = "low" }, { do = "ask" },
     { do = "fast" }, { do = "fork", task = "Try it", step = [{ do = "work", rounds = 1 }] }"""
     ledger = load(f"format = 1\nstep = [{steps}]").run().ledger
-    assert [row.miss for row in ledger[:5]] == [Miss.FIRST, None, Miss.EFFORT, Miss.FAST, None]
+    assert [row.miss for row in ledger[:5]] == [Miss.FIRST, None, None, Miss.FAST, None]
+    assert [event.detail for event in ledger.events] == ["low", "on"]
     assert [row.thread for row in ledger[3:]] == ["Try it", "Try it", "main"]

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from contextlab.simulation import Assumptions, Block, Fate
-from contextlab.simulation.compaction import summary_of
+from contextlab.simulation import Assumptions, Block, Fate, keep_what_is_named
+from contextlab.simulation.summary import sentences_of
 
 from .content import Json, more, text_of
 
@@ -14,8 +14,12 @@ _ASSUME = Assumptions()
 
 def summary(seen: Sequence[Block], instructions: str | None) -> str:
     """The simulation's worst case: a sentence stays only if the instructions name one of its words."""
-    block = summary_of(seen, (instructions or "").strip() or DEFAULT_INSTRUCTIONS, _ASSUME)
-    return f"{block.text}\n{more(block.tokens)}".lstrip()
+    kept = _named(seen, (instructions or "").strip() or DEFAULT_INSTRUCTIONS)
+    return "\n".join([*kept, more(_ASSUME.summary_tokens)])
+
+
+def _named(seen: Sequence[Block], words: str) -> list[str]:
+    return list(dict.fromkeys(keep_what_is_named(sentences_of(seen), words)))
 
 
 def reply(seen: Sequence[Block], last: Json, tools: Sequence[Json], call_id: str) -> list[Json]:
@@ -27,7 +31,7 @@ def reply(seen: Sequence[Block], last: Json, tools: Sequence[Json], call_id: str
         text = summary(seen[:-1], prompt)
     elif prompt.endswith("?"):
         with_documents = [block._replace(fate=Fate.SUMMARY) for block in seen[:-1]]
-        quotes = summary_of(with_documents, prompt, _ASSUME).text.splitlines()
+        quotes = _named(with_documents, prompt)
         text = "\n".join(quote for quote in quotes if not quote.endswith("?")) or NO_IDEA
     elif tools:
         return [{"type": "tool_use", "id": call_id, "name": tools[0]["name"], "input": {}}]

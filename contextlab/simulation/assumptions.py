@@ -7,21 +7,13 @@ from dataclasses import dataclass
 from .errors import refusal, whole, within
 from .facts import value
 
-_SMALL_WORDS = frozenset(
-    {"about", "after", "also", "always", "before", "compact", "compacting", "each", "every", "focus", "from"}
-    | {"have", "into", "keep", "only", "please", "preserve", "summary", "that", "their", "them", "then"}
-    | {"they", "this", "what", "when", "where", "which", "will", "with", "word", "your"}
-)
-
 
 def _words(text: str) -> set[str]:
-    return {
-        word.removesuffix("s") for word in re.findall(r"\w{4,}", text.lower()) if word not in _SMALL_WORDS
-    }
+    return {word.removesuffix("s") for word in re.findall(r"\w{4,}", text.lower())}
 
 
 def keep_what_is_named(sentences: list[str], guidance: str) -> list[str]:
-    """Keep a sentence only if the guidance names one of its words of four letters or more."""
+    """A worst case: keep a sentence only if the guidance has one of its words of four letters or more."""
     named = _words(guidance)
     return [sentence for sentence in sentences if named & _words(sentence)]
 
@@ -35,7 +27,7 @@ class Assumptions:
     reread_tokens: int = value("reread_tokens")
     sliding_keeps_results: int = value("sliding_keeps_results")
     sliding_min_share: float = value("sliding_min_share")
-    summarise: Callable[[list[str], str], list[str]] = keep_what_is_named
+    summarise: Callable[[list[str], str], list[str]] | None = None  # None is the typical summary
 
     def __post_init__(self) -> None:
         for name in ("reply_tokens", "summary_tokens", "reread_tokens", "sliding_keeps_results"):
@@ -43,5 +35,5 @@ class Assumptions:
         within("request_seconds", self.request_seconds, 0)
         within("summary_seconds", self.summary_seconds, 0)
         within("sliding_min_share", self.sliding_min_share, 0, 1)
-        if not callable(self.summarise):
+        if self.summarise is not None and not callable(self.summarise):
             raise refusal("summarise", self.summarise, "a function of the sentences and the guidance")

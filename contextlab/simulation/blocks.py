@@ -40,7 +40,21 @@ class Role(StrEnum):
     TOOL_NAMES = auto()  # of an MCP server that was connected in mid-session
     REPORT = auto()  # of a subagent or a fork
     REREAD = auto()
+    EDIT = auto()  # Claude has changed the file at `path`
     OTHER = auto()
+
+
+class Origin(StrEnum):
+    """Why a summary has a piece of text."""
+
+    PROMPT = auto()
+    EDIT = auto()
+    OTHER = auto()  # it was asked for
+
+
+class Quote(NamedTuple):
+    text: str
+    origin: Origin = Origin.OTHER
 
 
 class Block(NamedTuple):
@@ -53,6 +67,7 @@ class Block(NamedTuple):
     fate: Fate = Fate.SUMMARY
     path: str = ""
     role: Role = Role.OTHER
+    quotes: tuple[Quote, ...] = ()  # what a summary has word for word
 
 
 REPLY = "Reply"
@@ -71,5 +86,5 @@ def routine_block(tokens: int) -> Block:
     return Block("Tool result", Category.TOOL_OUTPUT, tokens, "", Fate.SUMMARY, "", Role.ROUTINE)
 
 
-def summary_block(tokens: int, text: str = "") -> Block:
-    return Block("Summary", Category.SUMMARY, tokens, text, role=Role.SUMMARY)
+def summary_block(tokens: int, text: str = "", quotes: tuple[Quote, ...] = ()) -> Block:
+    return Block("Summary", Category.SUMMARY, tokens, text, role=Role.SUMMARY, quotes=quotes)

@@ -1,10 +1,8 @@
-"""What takes the place of a conversation: a summary and what is restored, or notes for old tool output."""
+"""What takes the place of a conversation: what the client restores, or notes for old tool output."""
 
-import re
 from collections.abc import Iterable, Sequence
 
-from .assumptions import Assumptions
-from .blocks import Block, Category, Fate, Role, summary_block
+from .blocks import Block, Category, Fate, Role
 from .facts import Client, value
 from .models import Model
 
@@ -12,13 +10,6 @@ from .models import Model
 def kept_from(messages: Sequence[Block]) -> int:
     """Where the part that stays word for word begins: at the last reply."""
     return next((i for i in reversed(range(len(messages))) if messages[i].role is Role.REPLY), len(messages))
-
-
-def summary_of(blocks: Iterable[Block], guidance: str, assume: Assumptions) -> Block:
-    texts = (block.text for block in blocks if block.text and block.fate in (Fate.SUMMARY, Fate.FILE))
-    sentences = [part for text in texts for part in re.split(r"(?<=[.!?])\s+|\n+", text) if part]
-    kept = dict.fromkeys(assume.summarise(sentences, guidance))
-    return summary_block(assume.summary_tokens, "\n".join(kept))
 
 
 def skill_heads(blocks: Sequence[Block], model: Model, client: Client) -> list[Block]:

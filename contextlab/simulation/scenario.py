@@ -20,8 +20,8 @@ FORMAT = 1
 MAX_BYTES = 1_000_000
 MAX_FILLER_LINES = 500_000
 VERBS = (
-    "ask", "read", "run", "work", "use_skill", "call", "plan", "background", "btw", "subagent", "fork",
-    "wait", "edit", "compact", "rewind", "rename", "clear", "resume", "switch_model", "effort", "fast",
+    "ask", "read", "write", "run", "work", "use_skill", "call", "plan", "background", "btw", "subagent", "fork",
+    "wait", "edit", "label", "compact", "rewind", "rename", "clear", "resume", "switch_model", "effort", "fast",
     "autocompact", "connect", "upgrade",
 )  # fmt: skip
 _OPTIONS = ("model", "version", "window", "billing", "cache_minutes", "idle_compaction", "policy")

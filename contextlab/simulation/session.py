@@ -8,14 +8,16 @@ from typing import Any, Literal, Self, get_args
 from . import compaction, facts, markup, startup
 from .blocks import Block, Category, Fate, Role, prompt_block, reply_block, routine_block
 from .cache import CacheKey, PromptCache
+from .clauses import Topic
 from .context import Context
 from .engine import Engine, Stop
 from .errors import InputError, of_type, one_of, texts, whole, within
-from .fate import Whereabouts, trace
+from .fate import Forecast, Whereabouts, trace
 from .ledger import EventKind, Kind, Ledger, Miss
 from .loading import Item, Loads
 from .project import Project
 from .settings import Settings
+from .summary import Labels, asked_for, edited_paths, summary_of
 from .window import NO_COMPACTION, after_command, checked_window, resolve_window
 
 Rewind = Literal["restore", "summarise from", "summarise up to"]
@@ -34,6 +36,7 @@ class Session(Engine):
         self._name = self._effort = ""
         self._wants_fast = False
         self._dropped: list[Block] = []
+        self._labels: Labels = {}
         self._gets_instructions = True
         self.context = self._loaded(self._hook_output("startup"))
 
@@ -56,18 +59,25 @@ class Session(Engine):
         file = Block(path, Category.TOOL_OUTPUT, self._size(text, tokens), text, Fate.FILE, path)
         self._tool_round(f"Read {path}", file, self._rules_for(path))
 
+    def write(self, path: str, tokens: int | None = None) -> None:
+        """Claude edits a file. By default that is a tool round of the usual size."""
+        texts(path=path)
+        self.label(path, "files")
+        size = self._round_size(tokens)
+        edit = Block(f"Edit of {path}", Category.TOOL_OUTPUT, size, path, path=path, role=Role.EDIT)
+        self._tool_round(f"Edit {path}", edit, self._rules_for(path))
+
     def run(self, command: str, tokens: int | None = None, *, output: str = "") -> None:
         """Claude runs a command."""
         texts(command=command, output=output)
         self._tool_round(command, Block(command, Category.TOOL_OUTPUT, self._size(output, tokens), output))
 
-    def work(self, rounds: int, tokens: int | None = None) -> None:
-        """Tool rounds with `tokens` of output each; by default the context grows as in real sessions."""
-        if tokens is None:
-            tokens = max(facts.value("growth_tokens") - self.assume.reply_tokens, 0)
-        tokens = whole("tokens", tokens)
-        for _ in range(whole("rounds", rounds, 0, MAX_ROUNDS)):
-            self._turn(Kind.TOOL_ROUND, "Tool round", [routine_block(tokens)])
+    def work(self, rounds: int, tokens: int | None = None, *, reply: str = "") -> None:
+        """Tool rounds with `tokens` of output each, by default as in real sessions. `reply` ends the last."""
+        texts(reply=reply)
+        tokens = self._round_size(tokens)
+        for left in reversed(range(whole("rounds", rounds, 0, MAX_ROUNDS))):
+            self._turn(Kind.TOOL_ROUND, "Tool round", [routine_block(tokens)], "" if left else reply)
 
     def use_skill(self, name: str) -> None:
         texts(name=name)
@@ -154,6 +164,10 @@ class Session(Engine):
     def edit(self, path: str, text: str) -> None:
         """Change a file on disk. What is already in the context stays as it was."""
         self.project = self.project.with_file(path, text)
+
+    def label(self, text: str, topic: Topic) -> None:
+        """Say what kind of thing a piece of text is, so that a clause about that kind can keep it."""
+        self._labels = {**self._labels, of_type("text", text, str): one_of("topic", topic, get_args(Topic))}
 
     def compact(self, focus: str = "") -> None:
         """/compact, with an optional focus."""
@@ -256,9 +270,18 @@ class Session(Engine):
         return any(text in block.text for block in self.context)
 
     def fate(self, text: str) -> Whereabouts:
+        """Where a piece of text stands, and its chance at the next compaction."""
         texts(text=text)
         on_disk = [item.block(self.model) for item in self.inventory()]
-        return trace(text, self.context, [*self._dropped, *on_disk], self.client)
+        messages = self.context.messages
+        asked = asked_for(messages, self._guidance(""), self._labels)
+        forecast = Forecast(self.branch()._reloaded(self._restore(messages)), asked)
+        return trace(text, self.context, [*self._dropped, *on_disk], forecast, self.client)
+
+    @property
+    def summary(self) -> Block | None:
+        """The newest summary in the context."""
+        return next((block for block in reversed(self.context.messages) if block.role is Role.SUMMARY), None)
 
     def inventory(self) -> list[Item]:
         return startup.inventory(
@@ -282,6 +305,10 @@ class Session(Engine):
 
     def _size(self, text: str, tokens: int | None) -> int:
         return self.model.tokens_in(text) if tokens is None else whole("tokens", tokens)
+
+    def _round_size(self, tokens: int | None) -> int:
+        usual = max(facts.value("growth_tokens") - self.assume.reply_tokens, 0)
+        return whole("tokens", usual if tokens is None else tokens)
 
     def _reply_size(self, tokens: int | None) -> int:
         return self.assume.reply_tokens if tokens is None else whole("reply_tokens", tokens)
@@ -374,7 +401,7 @@ class Session(Engine):
         super()._replace(context, cause)
 
     def _summary(self, summarised: list[Block], focus: str) -> Block:
-        return compaction.summary_of(summarised, self._guidance(focus), self.assume)
+        return summary_of(summarised, self._guidance(focus), self._labels, self.assume)
 
     def _guidance(self, focus: str) -> str:
         sections = (markup.section(block.text, "Compact Instructions") for block in self.context.project)
@@ -382,7 +409,9 @@ class Session(Engine):
 
     def _restore(self, summarised: list[Block]) -> list[Block]:
         return [
-            *compaction.restored_files(summarised, self.project.files, self.client),
+            *compaction.restored_files(
+                summarised, [*self.project.files, *edited_paths(summarised)], self.client
+            ),
             *[block for block in summarised if block.role is Role.PLAN][-1:],
             *compaction.skill_heads(summarised, self.model, self.client),
             *self._hook_output("compact"),

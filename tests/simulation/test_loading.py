@@ -257,7 +257,7 @@ def test_a_file_that_loads_on_touch_is_cut_after_a_whole_line(options, lines):
         assert session.sees(f"{topic} {lines}:")
         assert not session.sees(f"{topic} {lines + 1}:")
     if lines < 4000:
-        assert session.fate("Nested 4000:") == (False, f"api/CLAUDE.md from line {lines + 1}", Fate.GONE)
+        assert session.fate("Nested 4000:")[:3] == (False, f"api/CLAUDE.md from line {lines + 1}", Fate.GONE)
 
 
 def test_comments_do_not_count_for_the_cap_and_an_import_behind_it_still_loads():

@@ -10,6 +10,7 @@ from contextlab.simulation import (
     Miss,
     Project,
     Quota,
+    Role,
     Session,
     Settings,
     filler,
@@ -23,23 +24,6 @@ def started(project=None, **options):
     day.ask(f"Fix the login. {RULE}")
     day.work(20)
     return day
-
-
-def test_a_chat_rule_survives_only_if_something_names_it():
-    steered = Project().with_file(
-        "CLAUDE.md", "## Compact Instructions\nKeep the payments rules.\n## Other\nlogin"
-    )
-    for project, focus, kept in [
-        (None, "", False),
-        (None, "login", False),
-        (None, "payments", True),
-        (steered, "", True),
-    ]:
-        day = started(project)
-        day.compact(focus)
-        assert day.sees(RULE) is kept
-        assert day.fate(RULE).fate is Fate.SUMMARY
-    assert not day.sees("Fix the login")
 
 
 def test_skill_heads_share_a_total_and_the_newest_come_first():
@@ -72,7 +56,8 @@ def test_rewind_summarises_from_or_up_to_a_prompt():
     for action in ("restore", "summarise from", "summarise up to"):
         trial = day.branch()
         trial.rewind("cookie", action)
-        seen[action] = (trial.sees(RULE), trial.sees("cookie"), trial.ledger.compactions)
+        prompts = [block.text for block in trial.context if block.role is Role.PROMPT]
+        seen[action] = (RULE in str(prompts), "cookie" in str(prompts), trial.ledger.compactions)
     assert seen == {
         "restore": (True, False, 0),
         "summarise from": (True, False, 1),

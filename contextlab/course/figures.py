@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 
 from contextlab import formats
-from contextlab.simulation import facts, models
+from contextlab.simulation import facts, models, real_summaries
 
 from .catalogue import all_lessons, find_lesson, tracks
 
@@ -27,7 +27,13 @@ def link(name: str) -> str:
 
 
 JINJA = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
-JINJA.globals |= {"fact": facts.value, "model": models.model, "badge": badge, "link": link}
+JINJA.globals |= {
+    "fact": facts.value,
+    "model": models.model,
+    "badge": badge,
+    "link": link,
+    "summaries": real_summaries,
+}
 JINJA.filters |= {
     name: getattr(formats, name) for name in ("short", "number", "usd", "percent", "times", "duration")
 }

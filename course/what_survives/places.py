@@ -1,141 +1,212 @@
-"""The places where a rule can stand, and a morning that shows when each of them reaches the model."""
+"""One rule in ten places, and four instructions that each need the right one."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from enum import StrEnum
-from functools import cache
+from enum import Enum, auto
 
-from contextlab.course.controls import named
+import altair as alt
+
+from contextlab.charts.common import TOKEN_AXIS
+from contextlab.charts.theme import COLOURS, WIDTH, source
+from contextlab.course.controls import buttons, slider
+from contextlab.course.excerpts import cut_line, excerpt
+from contextlab.course.parts import Exercise, Explorer, Panel, Verdict, View
 from contextlab.formats import number
-from contextlab.simulation import Fate, Hook, Project, Session, facts, filler
+from contextlab.simulation import Category, Fate, Session, facts
 from contextlab.story import RULE, shop
 
-DEPLOY = ".claude/skills/deploy/SKILL.md"
-SETTINGS = ".claude/settings.json"
-TASK = "Login fails after a password reset."
+from . import model
+from .model import API_GUIDE, COMPACTED, PLACES, SMOKE_TEST, WORKING, journey
+
+MOMENTS = ("At start", "During the work", "After /compact", "Back in api/", "After /clear")
+_MEMORY = (
+    f"The first {facts.value('memory_lines')} lines of MEMORY.md load at start, and again after a compaction. "
+    "The rest never loads."
+)
+_ON_TOUCH = "This file loads when Claude touches a file in api/. A compaction drops it until the next touch."
+_SKILL = (
+    "A skill loads whole when it is used. After a compaction only its first "
+    f"{number(facts.client().skill_head_characters)} characters come back."
+)
+# By id: the place's label, and its mechanism.
+ABOUT = {
+    "chat": ("Chat", "The first summary usually repeats a short prompt. The second one usually does not."),
+    "root": (
+        "Root CLAUDE.md",
+        "The root CLAUDE.md is read from disk at start, and after each /compact and /clear.",
+    ),
+    "nested": ("api/CLAUDE.md", _ON_TOUCH),
+    "path_rule": ("Rule with paths:", _ON_TOUCH),
+    "memory_top": ("MEMORY.md line 10", _MEMORY),
+    "memory_end": ("MEMORY.md line 210", _MEMORY),
+    "skill_top": ("Top of a skill", _SKILL),
+    "skill_end": ("End of a skill", _SKILL),
+    "hook_once": (
+        "Hook: startup",
+        "This hook runs once. What it printed is summarised with the conversation.",
+    ),
+    "hook_again": (
+        "Hook: also compact",
+        "This hook runs again after each /compact and /clear, and prints the rule.",
+    ),
+}
 
 
-class Presence(StrEnum):
-    THERE = "✓ the rule is there"
-    MAYBE = "? up to the summary"
-    MISSING = "✗ the rule is missing"
+class Presence(Enum):
+    THERE = auto()
+    QUOTED = auto()
+    MAYBE = auto()
+    MISSING = auto()
 
 
-@dataclass(frozen=True)
-class Place:
-    """`path` is empty for the chat. `why` is the mechanism, in a sentence or two of plain text."""
-
-    name: str
-    path: str
-    project: Callable[[], Project]
-    why: str
+MARKS = {
+    Presence.THERE: "✓ the rule is there",
+    Presence.QUOTED: "? in the summary, this time",
+    Presence.MAYBE: "? only if the summary tells it",
+    Presence.MISSING: "✗ the rule is missing",
+}
 
 
-def _at_line(path: str, line: int, text: str | None = None) -> Project:
-    """The shop with the rule in place of one line, so that no other line moves."""
-    lines = (shop().files[path] if text is None else text).splitlines()
-    lines[line - 1] = RULE
-    return shop().with_file(path, "\n".join(lines) + "\n")
+def presence(place: str, moment: int) -> Presence:
+    day = journey(place)[moment]
+    if day.sees(RULE):
+        return Presence.QUOTED if day.summary and RULE in day.summary.text else Presence.THERE
+    return Presence.MAYBE if day.summary and day.fate(RULE).fate is Fate.SUMMARY else Presence.MISSING
 
 
-def _in_memory(line: int) -> Place:
-    path, cap = shop().memory_path, facts.value("memory_lines")
-    return Place(
-        named(f"memory-{line}", f"MEMORY.md line {line}"),
-        path,
-        lambda: _at_line(path, line, filler(230, "Memory")),
-        f"The first {cap} lines of MEMORY.md load at start, and again after a compaction. The rest never does.",
+def cut_in(place: str, moment: int) -> int | None:
+    """The line at which the place's file is cut at this moment, if it is."""
+    day, path = journey(place)[moment], PLACES[place].path
+    blocks = (block for block in day.context if path and block.path == path)
+    loaded = next((b for b in blocks if b.category is not Category.SKILLS or b.fate is Fate.HEAD), None)
+    return cut_line(day.project.files[path], loaded.text) if loaded else None
+
+
+def _finding(day: Session, place: str, moment: int) -> str:
+    found, path = presence(place, moment), PLACES[place].path
+    if found is Presence.THERE:
+        return "Claude gets the rule word for word."
+    if found is Presence.QUOTED:
+        return "The summary repeats the rule. That is usual, but it is not guaranteed."
+    if found is Presence.MAYBE:
+        return "The words of the rule are gone. The summary may tell it in other words, or leave it out."
+    if cut_at := cut_in(place, moment):
+        file = day.project.files[path]
+        line = file.count("\n", 0, file.index(RULE)) + 1
+        return (
+            f"Claude does not get the rule. The file is cut at line {cut_at}, and the rule is in line {line}."
+        )
+    return (
+        "Claude does not get the rule. It is on disk, but not loaded."
+        if path
+        else "Claude does not get the rule."
     )
 
 
-_HOOK_SETTINGS = """\
-{"hooks": {"SessionStart": [{
-  "matcher": "MATCHER",
-  "hooks": [{"type": "command", "command":
-    "echo RULE"
-  }]
-}]}}"""
+def place_view(place: str, moment: int) -> View:
+    days, path = journey(place)[: moment + 1], PLACES[place].path
+    rows = [
+        {"case": MOMENTS[n], "tokens": day.context.tokens, "label": MARKS[presence(place, n)]}
+        for n, day in enumerate(days)
+    ]
+    if path:
+        written = excerpt(days[-1].project.files[path], [RULE], cut_in(place, moment))
+        panel = Panel(f"On disk: {path.removeprefix(shop().memory_folder + '/')}", written, RULE)
+    else:
+        panel = Panel("Your first prompt", f"{model.TASK} {RULE}", RULE)
+    why = f" {ABOUT[place][1]}" if moment >= COMPACTED else ""
+    return View(_finding(days[-1], place, moment) + why, {"rows": rows}, panels=[panel])
 
 
-def _in_hook(name: str, matcher: str, why: str) -> Place:
-    settings = _HOOK_SETTINGS.replace("MATCHER", matcher).replace("RULE", RULE)
-    hook = Hook("SessionStart", matcher, RULE)
-    return Place(name, SETTINGS, lambda: shop().with_file(SETTINGS, settings).with_hook(hook), why)
+def place_chart() -> alt.LayerChart:
+    moment = alt.Y(
+        "case:N",
+        scale=alt.Scale(domain=list(MOMENTS)),
+        title=None,
+        axis=alt.Axis(ticks=False, labelPadding=6),
+    )
+    tokens = alt.X(
+        "tokens:Q", title="Context (tokens)", scale=alt.Scale(domain=[0, 200_000]), axis=TOKEN_AXIS
+    )
+    bars = source().mark_bar(color=COLOURS["Context"]).encode(tokens, moment)
+    font = "DejaVu Sans, Arial, sans-serif"  # one that has ✓ and ✗
+    marks = source().mark_text(align="left", dx=6, font=font).encode(tokens, moment, text="label:N")
+    layers: alt.LayerChart = (bars + marks).properties(width=WIDTH - 20, height=alt.Step(20))
+    return layers
 
 
-_ON_TOUCH = "loads when Claude touches a file in api/. A compaction drops it until the next touch."
-_SKILL = (
-    "A skill's body loads whole when it is used. After a compaction only its first "
-    f"{number(facts.client().skill_head_characters)} characters come back."
-)
-_API_RULES = ".claude/rules/api.md"
+def _options(*places: str) -> dict[str, str]:
+    return {ABOUT[place][0]: place for place in places}
 
-PLACES = (
-    Place(
-        named("chat", "Chat"),
-        "",
-        shop,
-        "The chat is replaced by a summary, which may or may not repeat the rule. Ours assumes the worst.",
-    ),
-    Place(
-        named("root", "Root CLAUDE.md"),
-        "CLAUDE.md",
-        lambda: _at_line("CLAUDE.md", 5),
-        "The root CLAUDE.md is read from disk at start, and again after each /compact and /clear.",
-    ),
-    Place(
-        named("nested", "api/CLAUDE.md"),
-        "api/CLAUDE.md",
-        lambda: shop().with_line("api/CLAUDE.md", RULE),
-        f"A CLAUDE.md in a subfolder {_ON_TOUCH}",
-    ),
-    Place(
-        named("path-rule", "Rule with paths:"),
-        _API_RULES,
-        lambda: shop().with_line(_API_RULES, RULE),
-        f"A rule with paths: {_ON_TOUCH}",
-    ),
-    _in_memory(10),
-    _in_memory(210),
-    Place(named("skill-top", "Top of a skill"), DEPLOY, lambda: _at_line(DEPLOY, 5), _SKILL),
-    Place(named("skill-end", "End of a skill"), DEPLOY, lambda: shop().with_line(DEPLOY, RULE), _SKILL),
-    _in_hook(
-        named("hook-startup", "Hook: startup"),
-        "startup",
-        "This hook runs once. What it printed is part of the conversation, and is summarised with it.",
-    ),
-    _in_hook(
-        named("hook-compact", "Hook: also compact"),
-        "startup|clear|compact",
-        "This hook runs again after each /compact and /clear, and what it prints is added anew.",
-    ),
+
+PLACE = Explorer(
+    [
+        buttons("place", "Place", _options(*PLACES)),
+        slider("moment", "Moment", range(len(MOMENTS)), WORKING, MOMENTS.__getitem__),
+    ],
+    place_view,
+    place_chart,
 )
 
-MOMENTS = ("At start", "Mid-morning", "After /compact", "Back in api/", "After /clear")
-START, WORKING, COMPACTED, TOUCHED, CLEARED = range(len(MOMENTS))
+
+def check_homes(payments: str, guide: str, smoke: str, push: str) -> Verdict:
+    day = model.afternoon({RULE: payments, API_GUIDE: guide, SMOKE_TEST: smoke, model.NO_FORCE_PUSH: push})
+    in_api = day.branch()
+    in_api.read("api/orders.py", tokens=500)
+    guide_tokens = number(day.model.tokens_in(API_GUIDE))
+    needs = [
+        (
+            day.sees(RULE),
+            "Claude opens db/cleanup.sql, and has the payments rule.",
+            "Claude opens db/cleanup.sql. The payments rule was left to two summaries, and nothing guarantees it."
+            if payments == "chat"
+            else "Claude opens db/cleanup.sql without the payments rule, which waits for a file in api/.",
+        ),
+        (
+            in_api.sees(API_GUIDE) and not day.sees(API_GUIDE),
+            "The style guide is back with the first file in api/, and costs nothing before.",
+            f"The style guide survives, but requests outside api/ also carry its {guide_tokens} tokens."
+            if day.sees(API_GUIDE)
+            else "Claude edits api/orders.py without the style guide. A summary seldom repeats a long prompt.",
+        ),
+        (
+            day.sees(SMOKE_TEST),
+            "The deploy ends with the smoke test.",
+            "The smoke test was in the first summary, but not in the second."
+            if smoke == "chat"
+            else "The deploy ends without the smoke test, because the skill was cut above that line.",
+        ),
+        (
+            model.is_denied(day, model.FORCE_PUSH),
+            "Claude makes a mistake and tries a force-push. The hook denies it.",
+            "Claude makes a mistake and force-pushes. The rule was in the context, but text cannot stop a command.",
+        ),
+    ]
+    met = sum(is_met for is_met, _, _ in needs)
+    story = "\n".join(f"✓ {good}" if is_met else f"✗ {bad}" for is_met, good, bad in needs)
+    message = f"{met} of the {len(needs)} instructions hold as asked after two compactions."
+    return Verdict(met == len(needs), message, [Panel("The afternoon", story)])
 
 
-@cache
-def journey(place: Place) -> tuple[Session, ...]:
-    """The session at each of MOMENTS."""
-    session = Session(project=place.project())
-    moments = [session.branch()]
-    session.ask(TASK if place.path else f"{TASK}\n{RULE}")
-    session.read("api/auth.py", tokens=9_000)
-    session.use_skill("deploy")
-    session.work(60)
-    moments.append(session.branch())
-    session.compact()
-    moments.append(session.branch())
-    session.read("api/auth.py", tokens=9_000)
-    moments.append(session.branch())
-    session.clear()
-    return (*moments, session)
-
-
-def presence(place: Place, moment: int) -> Presence:
-    session = journey(place)[moment]
-    if session.sees(RULE):
-        return Presence.THERE
-    has_summary = any(block.name == "Summary" for block in session.context)
-    return Presence.MAYBE if has_summary and session.fate(RULE).fate is Fate.SUMMARY else Presence.MISSING
+HOMES = Exercise(
+    task="**Give four instructions a home.** This afternoon has two compactions, in the middle of a deploy.\n\n"
+    "1. The **payments rule** must be there wherever Claude works.\n"
+    "2. The long **API style guide** must be there in `api/`, and cost nothing until then.\n"
+    "3. The **smoke test** must still be part of the deploy.\n"
+    "4. A **force-push** must not go through, even if Claude makes a mistake.",
+    controls=[
+        buttons("payments", "1. Payments rule", _options("chat", "nested", "root")),
+        buttons("guide", "2. API style guide", _options("chat", "nested", "root")),
+        buttons("smoke", "3. Smoke test", _options("chat", "skill_top", "skill_end")),
+        buttons(
+            "push",
+            "4. No force-push",
+            {**_options("root"), "A hook that reminds": "reminder", "A hook that denies": "guard"},
+        ),
+    ],
+    check=check_homes,
+    hint="Three of them need to be *read* at the right moment. One must hold even when it is not read.",
+    solution="The payments rule goes into the **root CLAUDE.md**, which is always read again. The guide goes "
+    "into **api/CLAUDE.md**: it leaves at a compaction, and returns just when it is needed. The smoke test "
+    "goes to the **top of the skill**, although it happens last. Only a **hook that denies** stops a command.",
+    right={"payments": "root", "guide": "nested", "smoke": "skill_top", "push": "guard"},
+    wrong={"payments": "root", "guide": "root", "smoke": "skill_end", "push": "root"},
+)

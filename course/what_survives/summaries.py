@@ -1,134 +1,200 @@
-"""Steering a summary: a condition that it halves, a moment that is too early, and Compact Instructions."""
+"""An instruction through two compactions beside the real figures, and Compact Instructions."""
 
-from collections.abc import Sequence
+import altair as alt
 
-from contextlab.course.controls import buttons, named, slider, text_box
+from contextlab.charts.theme import COLOURS, source
+from contextlab.course.controls import buttons, text_box
 from contextlab.course.parts import Exercise, Explorer, Panel, Verdict, View
-from contextlab.simulation import Project, Session, markup
-from contextlab.story import shop
+from contextlab.formats import short
+from contextlab.simulation import Category, Session
+from contextlab.simulation.clauses import wording
+from contextlab.simulation.facts import value
+from contextlab.simulation.real_summaries import Subject, coverage, kept
 
-ASSUMED = (
-    "Assumed: our summary keeps a sentence only if it shares a word of four letters or more with your guidance. "
-    "A real one keeps more, and promises nothing."
-)
+from .model import DATES, INSTRUCTIONS, NEXT_WEEK, TODAY, steered, twice
 
-
-def summary_after(said: Sequence[str], focus: str = "", project: Project | None = None) -> str:
-    """The text of the summary, when these things were said and some work followed."""
-    session = Session(project=project or shop())
-    for sentence in said:
-        session.ask(sentence)
-    session.work(2)
-    session.compact(focus)
-    return next(block.text for block in session.context.messages if block.name == "Summary")
-
-
-def _marked(said: Sequence[str], summary: str) -> str:
-    return "\n".join(f"{'✓' if sentence in summary else '✗'} {sentence}" for sentence in said)
-
-
-def _summary_panel(summary: str, highlight: str = "") -> Panel:
-    return Panel("What the summary says", summary or "(none of these lines)", highlight)
-
-
-ORDER = "Delete every session older than 30 days."
-EXCEPTION = "But spare those with an unpaid cart."
-CLEANUP = ("The login works again.", ORDER, EXCEPTION, "Run the cleanup tonight.")
-FOCUSES = {
-    named("both", "the session cleanup and its cart exception"): "the session cleanup and its cart exception",
-    named("half", "the session cleanup"): "the session cleanup",
-    "None": "",
+MOMENTS = ("Before", "After one compaction", "After two")
+ORDINALS = {1: "first summary", 2: "second summary"}
+SUBJECTS: dict[str, tuple[Subject, str]] = {
+    "short": ("short_prompt", "Short prompt"),
+    "long": ("long_prompt", "Long prompt"),
 }
 
 
-def halved_view(focus: str) -> View:
-    summary = summary_after(CLEANUP, focus)
-    if ORDER not in summary:
-        headline = "The whole order is gone. That is a nuisance, but you will notice: Claude has to ask."
-    elif EXCEPTION not in summary:
-        headline = (
-            "Half of the condition is left, and it reads like a whole one. The unpaid carts get deleted."
+def _finding(place: str, moment: int, is_there: bool) -> str:
+    if place == "file":
+        return (
+            "Claude gets the instruction from CLAUDE.md. That is guaranteed after any number of compactions."
+        )
+    if not moment:
+        return "Claude gets the instruction from your prompt, and follows it. Now compact."
+    real = f"In real sessions, {kept(SUBJECTS[place][0], moment)} such prompts got this far."
+    if is_there:
+        return f"The summary repeats your prompt, so Claude still gets the instruction. {real}"
+    if place == "short":
+        return f"Your words are gone, because this summary lists only the newer prompt. {real}"
+    return f"Your words are gone, because a summary shortens a long prompt. {real}"
+
+
+def _what_claude_gets(day: Session, text: str) -> str:
+    """The places in the next request where the instruction could stand."""
+    file = day.project.files["CLAUDE.md"]
+    lines = [f"CLAUDE.md: … {text}" if text in file else "CLAUDE.md: … (not this instruction)"]
+    if not day.summary:
+        prompt = day.ledger[0].label
+        return "\n".join(
+            [*lines, f"Your prompt: {prompt if len(prompt) < 100 else f'{prompt[:45]} … {text}'}"]
+        )
+    quoted = [f"  - {quote.text}" for quote in day.summary.quotes]
+    return "\n".join(
+        [*lines, "The summary tells the work in its own words, and has these word for word:", *quoted]
+    )
+
+
+def twice_view(instruction: str, place: str, moment: int) -> View:
+    day, text = twice(instruction, place)[moment], INSTRUCTIONS[instruction]
+    rows = [
+        {
+            "case": f"{label}, {ordinal}",
+            "share": kept(subject, n).share if n <= moment else 0,
+            "label": f"{kept(subject, n)}{'  ◀ your case' * (key == place and n == moment)}"
+            if n <= moment
+            else "?",
+            "is_chosen": key == place,
+        }
+        for key, (subject, label) in SUBJECTS.items()
+        for n, ordinal in ORDINALS.items()
+    ]
+    if place == "file":
+        note = "Claude Code reads the file again, so the figures for summaries do not apply."
+    elif instruction == "payments":
+        note = (
+            "This is a safety rule. Today's Claude Code asks the summary to keep such rules, so its chance is better "
+            "than shown here. Nobody has measured how much better."
         )
     else:
-        headline = "Both halves are there, because you named both."
-    said = Panel("What you said (✓ kept, ✗ dropped)", _marked(CLEANUP, summary), EXCEPTION)
-    return View(headline, panels=[said, _summary_panel(summary, EXCEPTION)], note=ASSUMED)
-
-
-HALVED = Explorer([buttons("focus", "/compact with the focus", FOCUSES)], halved_view)
-
-CLUE = "The log shows a cookie from before the reset."
-THEORY = "The cause seems to be clock drift."
-REFUTED = "The clocks agree, so drift is not the cause."
-FINDING = "The cause is a cookie outliving the reset."
-HUNT = {"A clue": CLUE, "A theory": THEORY, "The theory fails": REFUTED, "The answer": FINDING}
-
-
-def timing_view(steps: int) -> View:
-    said = list(HUNT.values())[:steps]
-    summary = summary_after(said, "the cause")
-    if FINDING in summary:
-        headline = "The answer lives on. The clue can go now: it has done its work."
-    elif REFUTED in summary:
-        headline = "The summary knows what the cause is not. The clue that leads to the answer is gone."
-    elif THEORY in summary:
-        headline = "The wrong theory is now all that Claude knows, and the clue against it is gone."
-    else:
-        headline = "The clue is dropped: nobody knew yet that it mattered."
-    later = [f"  (not yet: {name.lower()})" for name in list(HUNT)[steps:]]
-    hunt = Panel("The hunt so far (✓ kept, ✗ dropped)", "\n".join([_marked(said, summary), *later]))
-    return View(headline, panels=[hunt, _summary_panel(summary)], note=ASSUMED)
-
-
-TIMING = Explorer(
-    [slider("steps", "You compact after", range(1, len(HUNT) + 1), show=lambda n: list(HUNT)[n - 1].lower())],
-    timing_view,
-)
-
-TODAY = (
-    "Constraint: never touch payments.",
-    "Decision: a reset revokes the old logins.",
-    "Files changed: api/auth.py.",
-    "Open step: update the mail template.",
-)
-NEXT_WEEK = (
-    "Constraint: prices stay in whole cents.",
-    "Decision: coupons apply ahead of tax.",
-    "Files changed: web/Cart.tsx.",
-    "Open step: translate the banner.",
-)
-HEADING = "Compact Instructions"
-
-
-def check_instructions(text: str) -> Verdict:
-    if not markup.section(text, HEADING):
-        return Verdict(False, f"Write your instructions under the heading '## {HEADING}'.")
-    project = shop().with_line("CLAUDE.md", text)
-    days = {"Today": TODAY, "Next week, on another task": NEXT_WEEK}
-    summaries = {day: summary_after(said, project=project) for day, said in days.items()}
-    today, later = (sum(line in summaries[day] for line in said) for day, said in days.items())
-    shown = [Panel(day, _marked(said, summaries[day])) for day, said in days.items()]
-    result = (
-        f"The summary keeps {today} of {len(TODAY)} lines today, and {later} of {len(NEXT_WEEK)} next week."
+        note = "The simulation does what was usual. A real summary may still tell a lost instruction in other words."
+    return View(
+        _finding(place, moment, day.sees(text)),
+        {"rows": rows},
+        panels=[Panel("What Claude gets with the next request", _what_claude_gets(day, text), text)],
+        note=note,
     )
-    if today < len(TODAY):
-        return Verdict(False, f"{result} Name what is marked ✗. Our summary knows no synonyms.", shown[:1])
-    if later < len(NEXT_WEEK):
-        return Verdict(False, f"{result} You named today's topics. Name the kinds of thing to keep.", shown)
-    return Verdict(True, f"{result} They name kinds of thing, so they fit any task.", shown)
 
 
-_GOOD = "Keep all constraints and decisions word for word, the files changed, and the open steps."
+def twice_chart() -> alt.LayerChart:
+    title = f"Kept nearly word for word, in {coverage().compactions} real compactions"
+    share = alt.X(
+        "share:Q", title=title, scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format="%", tickCount=5)
+    )
+    case = alt.Y("case:N", sort=None, title=None, axis=alt.Axis(ticks=False, labelPadding=6))
+    opacity = alt.condition("datum.is_chosen", alt.value(1), alt.value(0.45))
+    bars = source().mark_bar(color=COLOURS[Category.CHAT]).encode(share, case, opacity=opacity)
+    labels = (
+        source()
+        .mark_text(align="left", dx=5, font="DejaVu Sans, Arial, sans-serif")
+        .encode(share, case, text="label:N")
+    )
+    layers: alt.LayerChart = (bars + labels).properties(width=420, height=alt.Step(24))
+    return layers
 
-INSTRUCTIONS = Exercise(
-    task="**Write Compact Instructions** for the shop's `CLAUDE.md`. Today's summary must keep these four lines. "
-    "The same instructions are then tried on next week's task, which you have not seen.\n\n"
-    + "\n".join(f"- {line}" for line in TODAY),
-    controls=[text_box("text", "Added to CLAUDE.md", f"## {HEADING}\nKeep what is important.")],
-    check=check_instructions,
-    hint="Next week nobody talks about payments or logins. What will its four lines have in common with these?",
-    solution=f"```markdown\n## {HEADING}\n{_GOOD}\n```\n\n"
-    "A focus names today's topic. Compact Instructions name the kinds of thing that matter on any day.",
-    right={"text": f"## {HEADING}\n{_GOOD}"},
-    wrong={"text": f"## {HEADING}\nKeep the payments rule, the reset fix, auth.py and the mail template."},
+
+TWICE = Explorer(
+    [
+        buttons("moment", "Moment", {label: n for n, label in enumerate(MOMENTS)}),
+        buttons(
+            "place",
+            "You put it in",
+            {"A short prompt": "short", "A long prompt": "long", "CLAUDE.md": "file"},
+        ),
+        buttons("instruction", "The instruction", {text: name for name, text in INSTRUCTIONS.items()}),
+    ],
+    twice_view,
+    twice_chart,
 )
+
+# By id: the control's label, and the clause.
+CLAUSES = {
+    "vague": ("What is important", wording("vague")),
+    "today": ("Today's rule", f'Keep the rule "{DATES}"'),
+    "rules": ("Every rule", wording("rules")),
+    "output": ("Tool output", wording("output")),
+    "decisions": ("Decisions", wording("decisions")),
+    "steps": ("Open steps", wording("steps")),
+    "files": ("Changed files", wording("files")),
+    "brief": ("Leave out messages", wording("brief")),
+}
+GOOD = ("rules", "decisions", "steps", "files")
+MOST_SUMMARY_TOKENS = 2 * value("summary_tokens")
+
+
+def section(*names: str) -> str:
+    return "\n".join(["## Compact Instructions", *(f"- {CLAUSES[name][1]}" for name in names)])
+
+
+def check_clauses(**is_in: bool) -> Verdict:
+    chosen = [name for name in CLAUSES if is_in[name]]
+    days = {task: steered(task, [CLAUSES[name][1] for name in chosen]) for task in (TODAY, NEXT_WEEK)}
+    today, later = (sum(map(day.sees, task)) for task, day in days.items())
+    size = days[TODAY].ledger[-1].output_tokens
+    sentences = [
+        f"After two compactions Claude has {today} of {len(TODAY)} things today, and {later} next week."
+    ]
+    if size > MOST_SUMMARY_TOKENS:
+        sentences.append(
+            f"A summary that obeys has {short(size)} tokens, so the compaction frees little room."
+        )
+    if later < today:
+        sentences.append("A clause that quotes today's rule does nothing for the next task.")
+    if is_in["brief"]:
+        sentences.append(
+            "Your newest message would have been kept without any clause, but you asked to leave it out."
+        )
+    if is_in["vague"]:
+        sentences.append('"What is important" adds nothing: the summary already tries to keep that.')
+    shown = [
+        Panel(title, "\n".join(f"{'✓' if day.sees(text) else '✗'} {text}" for text in task))
+        for title, (task, day) in zip(("Today", "Next week, on another task"), days.items(), strict=True)
+    ]
+    passed = today == later == len(TODAY) and size <= MOST_SUMMARY_TOKENS
+    return Verdict(passed, " ".join(sentences), shown)
+
+
+CHOOSE = Exercise(
+    task="**Build Compact Instructions** for the shop's `CLAUDE.md` from these clauses. They are tried on today's "
+    "task and on next week's, each with two compactions. Afterwards Claude must still have your rule, a decision, "
+    "an open step, the first file that it changed, and your newest message. The summary must stay small.\n\n"
+    + "\n".join(f"{n}. {clause}" for n, (_, clause) in enumerate(CLAUSES.values(), 1)),
+    controls=[
+        buttons(name, f"{n}. {label}", {"Do not use": False, "Use": True})
+        for n, (name, (label, _)) in enumerate(CLAUSES.items(), 1)
+    ],
+    check=check_clauses,
+    hint="Press Check with no clause, and see what a summary keeps by itself. Then add one clause for each loss. "
+    "Next week nobody talks about dates or logins.",
+    solution=f"```markdown\n{section(*GOOD)}\n```\n\n"
+    "Name the **kinds of thing** that matter on any day, and say that they also come from an earlier summary.",
+    right=dict.fromkeys(GOOD, True),
+    wrong=dict.fromkeys(CLAUSES, True),
+)
+
+_CHECKLIST = """\
+☐ Does it name kinds of thing, and not today's task?
+☐ Does it ask for your rules word for word, with their exceptions?
+☐ Does it ask to carry them over from an earlier summary?
+☐ Does it ask for decisions with reasons, open steps and changed files?
+☐ Is it short? Every request carries it."""
+
+
+def own_view(text: str) -> View:
+    return View(
+        "Compare your text with the checklist and the example. Nothing grades it: the simulation cannot read prose.",
+        panels=[
+            Panel("Yours, to copy into CLAUDE.md", text),
+            Panel("Checklist", _CHECKLIST),
+            Panel("A good example", section(*GOOD)),
+        ],
+    )
+
+
+OWN = Explorer([text_box("text", "Your Compact Instructions", f"{section()}\n- ")], own_view)

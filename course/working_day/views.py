@@ -12,7 +12,7 @@ from contextlab.charts.theme import COLOURS, WIDTH, source
 from contextlab.course.controls import buttons, named, slider
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
 from contextlab.formats import duration, number, percent, short
-from contextlab.simulation import Project, Session, facts
+from contextlab.simulation import Project, facts
 
 from . import lean_habits as habits
 from . import working_day as game
@@ -180,22 +180,17 @@ def sandbox_view(strategy: str, model: str, window: int, read_weight: float) -> 
 def check_forgiving(project: Any) -> Verdict:
     if not isinstance(project, Project):
         return Verdict(False, "Set answer to a Project, such as shop().with_line(...).")
-    if Session(project=project).sees(game.STEPS):
-        return Verdict(False, "The steps are agreed at noon, so they cannot stand in the project beforehand.")
-    day = Day((game.IN_CHAT, game.SUBAGENT, game.CARRY_ON, game.JUST_GO), project)
+    day = Day((game.IN_CHAT, game.SUBAGENT, game.CLEAR, game.JUST_GO), project)
     shown = [Panel("Your colleague's day", day.diary)]
     if not day.kept_rule:
         return Verdict(False, "The rule stood only in the chat, and nothing stopped the migration.", shown)
-    if not day.kept_steps:
-        return Verdict(False, "The rule held, but a summary dropped the remaining steps.", shown)
-    return Verdict(True, "The rule held and the steps survived, with no command typed all day.", shown)
+    return Verdict(True, "The payments table stayed untouched, although the chat was cleared.", shown)
 
 
 _RULE_ONLY = """from contextlab.story import shop
 from contextlab.simulation import Hook
 
 answer = shop().with_hook(Hook("PreToolUse", "ALTER TABLE payments", denies=True))"""
-_STEPS_TOO = '\nanswer = answer.with_line("CLAUDE.md", "## Compact Instructions\\nKeep the remaining steps.")'
 
 
 def figures() -> dict[str, Any]:
@@ -268,9 +263,8 @@ PARTS: dict[str, LessonPart] = {
     ),
     "forgiving": Challenge(
         check_forgiving,
-        hint='A hook enforces: `Hook("PreToolUse", "part of a command", denies=True)`. A section '
-        "`## Compact Instructions` in `CLAUDE.md` steers the summaries that nobody asked for.",
-        solution=_RULE_ONLY + _STEPS_TOO,
-        wrong=_RULE_ONLY,
+        hint='A hook enforces: `Hook("PreToolUse", "part of a command", denies=True)`.',
+        solution=_RULE_ONLY,
+        wrong=_RULE_ONLY.replace("ALTER TABLE payments", "DROP TABLE"),
     ),
 }

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from contextlab.course.controls import named
 from contextlab.formats import duration, short
 from contextlab.simulation import InputError, Kind, Miss, Project, Quota, Session
+from contextlab.simulation.clauses import wording
 from contextlab.simulation.errors import one_of
 from contextlab.story import RULE, shop
 
@@ -172,7 +173,7 @@ class Day:
 
     def _take_break(self, choice: str) -> None:
         if choice == FOCUS:
-            self.session.compact("the remaining steps")
+            self.session.compact(wording("steps"))
         elif choice == CLEAR:
             self.session.clear("checkout")
         self._look()

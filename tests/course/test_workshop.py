@@ -15,7 +15,7 @@ from contextlab.course.figures import bare_figures
 from contextlab.course.folder import copy_lessons
 from contextlab.course.pages import TEMPLATES
 from contextlab.course.parts import Exercise
-from contextlab.simulation import Fate, InputError, load_scenario
+from contextlab.simulation import InputError, Outlook, load_scenario
 from contextlab.simulation.facts import DATA
 
 ROOT = Path(__file__).parents[2]
@@ -170,8 +170,9 @@ def test_the_example_scenario_teaches_what_the_guide_says(tmp_path):
     compacted = play(example)
     careless = play(re.sub(r"# The decision.*?\n\n", "", example, flags=re.S))
     mended = play(example.replace('head = "', f'head = "{QUEUE_RULE} '))
-    assert compacted.fate(QUEUE_RULE).fate is Fate.SUMMARY
-    assert [day.sees(QUEUE_RULE) for day in (compacted, careless, mended)] == [False, True, True]
+    assert compacted.sees(QUEUE_RULE)
+    outlooks = [day.fate(QUEUE_RULE).outlook for day in (compacted, careless, mended)]
+    assert outlooks == [Outlook.USUALLY_GONE, Outlook.USUALLY_KEPT, Outlook.GUARANTEED]
     assert max(compacted.ledger.cost_usd, mended.ledger.cost_usd) < careless.ledger.cost_usd
 
 

@@ -2,24 +2,24 @@
 
 import pytest
 from contextlab.content.compact_or_clear import cases, views
-from contextlab.content.compact_or_clear.branches import Choice, Situation, outcome
+from contextlab.content.compact_or_clear.model import Choice, Situation, branch
 
 from contextlab.simulation import Kind
 from contextlab.story import RULE
 
 
 def costs(**situation):
-    return {choice: outcome(Situation(**situation), choice).ledger.cost_usd for choice in Choice}
+    return {choice: branch(Situation(**situation), choice).ledger.cost_usd for choice in Choice}
 
 
 def test_the_branches_do_the_same_work():
-    extra = {choice: len(outcome(Situation(), choice).ledger) - Situation().requests for choice in Choice}
+    extra = {choice: len(branch(Situation(), choice).ledger) - Situation().requests for choice in Choice}
     assert list(extra.values()) == [0, 1, 0, 1, 2]  # the summary; the note; the brief and the report
 
 
 def test_no_branch_compacts_by_itself():
     situation = Situation(history_tokens=max(views.SIZES), requests=views.HORIZON, break_minutes=120)
-    assert not any(row.kind is Kind.SUMMARY for row in outcome(situation, Choice.CONTINUE).ledger)
+    assert not any(row.kind is Kind.SUMMARY for row in branch(situation, Choice.CONTINUE).ledger)
 
 
 def test_the_large_gap_is_between_continuing_and_the_rest():
@@ -36,10 +36,12 @@ def test_only_the_rule_on_disk_is_safe_in_every_branch():
 
     assert has(views.ON_DISK) == list(Choice)
     assert has(RULE) == [Choice.CONTINUE]
+    compacted = [views.status(Situation(), Choice.COMPACT, line) for line in views.FOLLOWED.values()]
+    assert compacted == ["✓", "? usually kept", "? asked for", "? usually gone"]
 
 
 def test_a_subagent_leaves_the_main_chat_whole():
-    main = outcome(Situation(), Choice.SUBAGENT).main
+    main = branch(Situation(), Choice.SUBAGENT).main
     assert all(line in main.text for line in views.FOLLOWED.values())
 
 
@@ -60,14 +62,14 @@ def test_a_compaction_pays_sooner_when_large_cold_or_dear_to_read():
     assert costs(break_minutes=views.COLD_MINUTES)[Choice.COMPACT] > costs()[Choice.COMPACT]
 
 
-@pytest.mark.parametrize("case", cases.CASES, ids=lambda case: case.name)
+@pytest.mark.parametrize("case", cases.CASES, ids=lambda case: case.id)
 def test_each_case_accepts_its_advice(case):
-    also = [Choice.NOTE] if case.name == "refactor" else []
+    also = [Choice.NOTE] if case.id == "refactor" else []
     assert cases.accepted(case) == [case.advised, *also]
 
 
 def test_the_third_attempt_is_judged_on_what_is_carried_and_not_on_cost():
-    case = next(case for case in cases.CASES if case.name == "third_attempt")
+    case = next(case for case in cases.CASES if case.id == "third_attempt")
     assert "still reads" in cases.judge(case, Choice.COMPACT).message
     assert "no longer has" in cases.judge(case, Choice.CLEAR).message
 

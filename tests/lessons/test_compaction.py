@@ -1,51 +1,69 @@
 """The conclusions that lesson 03 states in prose."""
 
-from contextlab.content.compaction import compaction_timing as timing
-from contextlab.content.compaction import thrashing, views
-from contextlab.content.compaction.views import AFTER, BEFORE, CAUSE, LEAVE, afternoon, morning, walk
+from contextlab.content.compaction import model, reading, timing, views
+from contextlab.content.compaction.model import ERROR, afternoon, morning, walk
 
-from contextlab import story
-from contextlab.simulation import Session
+from contextlab.course.controls import combinations
+from contextlab.simulation import Role, Session
+from contextlab.simulation.clauses import wording
 from contextlab.simulation.facts import fact
+from contextlab.simulation.summary import is_short
 
 
 def test_three_requests_pay_for_a_compaction_and_the_later_ones_are_cheaper():
-    before, *paying, after = (request.cost_usd for request in walk().requests.values())
+    before, *paying, after = (request.cost_usd for request in walk().requests)
     assert min(paying) > before > after
 
 
-def test_only_the_focus_carries_the_finding_and_the_rule_across():
-    for focus in ("", views.FOCUS):
-        before, _, after, *_ = (views.outline(context) for context in walk(0, focus).contexts)
-        for text in (CAUSE, story.RULE):
-            assert text in before
-            assert (text in after) == bool(focus)
+def test_the_example_summary_quotes_just_what_the_typical_one_does():
+    written, messages = reading.example().text, morning().context.messages
+    day = morning()
+    day.compact()
+    quoted = {block.text for block in messages if block.text and block.text in written}
+    assert quoted == {quote.text for quote in day.summary.quotes}
+    assert [is_short(block.text) for block in messages if block.role is Role.PROMPT] == [
+        True,
+        True,
+        False,
+        True,
+    ]
+
+
+def test_each_search_has_the_answer_that_the_two_panels_show():
+    said, written = (panel.text for panel in reading.reading_view().panels)
+    for search in reading.example().search:
+        assert search.said in said
+        assert search.found in written
+    assert not any(word in written.lower() for word in ("till ", "tills", "shorter", "cookie life", "401"))
+    solving = [v for v in combinations(reading.MISSING.controls) if reading.check_search(**v).passed]
+    assert [list(v.values()) for v in solving] == [["quoted", "retold", "missing", "retold", "missing"]]
+    assert "model-written example" in reading.reading_view().panels[1].title
 
 
 def test_before_lunch_beats_after_lunch_which_beats_carrying_on():
-    before, after, never = (afternoon(when)[1] for when in (BEFORE, AFTER, LEAVE))
-    assert before.cost_usd < views.budget_usd() < after.cost_usd < never.cost_usd
+    before, after, never = (afternoon(when)[1] for when in ("before", "after", "never"))
+    assert before.cost_usd < model.budget_usd() < after.cost_usd < never.cost_usd
     assert never.compactions == 0
 
 
 def test_a_focus_that_names_one_thing_is_told_which_it_missed():
-    verdict = views.check_lunch(BEFORE, "the cookie bug")
+    verdict = views.check_lunch("before", wording("findings"))
     assert not verdict.passed
-    assert verdict.message.endswith("keep your rule about payments.")
+    assert verdict.message.endswith("keep the rule about the tills.")
 
 
 def test_a_nearly_full_window_compacts_either_way_but_only_mid_task_loses_the_files():
-    (_, auto, auto_files), (_, chosen, files) = (timing.next_task(timing.SIZES[-1], p) for p in (False, True))
+    (_, auto, auto_files), (_, chosen, files) = (model.next_task(timing.SIZES[-1], p) for p in (False, True))
     assert (auto.compactions, chosen.compactions) == (1, 1)
-    assert (auto_files, files) == (0, timing.TASK_FILES)
+    assert (auto_files, files) == (0, model.TASK_FILES)
 
 
 def test_with_room_to_spare_compacting_pays_for_a_long_task_and_not_for_one_question():
     for tokens in timing.SIZES[:-1]:
-        carried, compacted = (timing.next_task(tokens, at_pause)[1] for at_pause in (False, True))
+        carried, compacted = (model.next_task(tokens, at_pause)[1] for at_pause in (False, True))
         assert carried.compactions == 0
         assert compacted.cost_usd < carried.cost_usd
-        plain, tidy = timing.grown(tokens), timing.grown(tokens)
+        plain, tidy = model.grown(tokens), model.grown(tokens)
         tidy.compact()
         for day in (plain, tidy):
             day.ask("Which file was that in?")
@@ -54,14 +72,14 @@ def test_with_room_to_spare_compacting_pays_for_a_long_task_and_not_for_one_ques
 
 def test_idle_compaction_is_on_by_default_and_loses_only_just_before_the_hour():
     def share(minutes):
-        on, off = (timing.away(timing.SIZES[1], minutes, setup) for setup in (timing.ON, timing.OFF))
+        on, off = (model.away(timing.SIZES[1], minutes, setup) for setup in ("on", "off"))
         return on.cost_usd / off.cost_usd
 
     assert share(30) == 1
     assert share(57) > 1
     assert max(share(90), share(16 * 60)) < 0.5
-    assert timing.away(timing.SIZES[0], 90).compactions == 0
-    assert timing.away(timing.SIZES[1], 90, timing.API_KEY).compactions == 0
+    assert model.away(timing.SIZES[0], 90).compactions == 0
+    assert model.away(timing.SIZES[1], 90, "api").compactions == 0
 
 
 def test_the_releases_that_the_prose_names():
@@ -73,23 +91,23 @@ def test_summarising_from_a_prompt_keeps_the_start_and_its_cache():
     written = {}
     for action, keeps_finding in (("summarise from", True), ("summarise up to", False)):
         day = morning()
-        day.rewind("Fix it", action)
-        day.ask(views.NEXT_PROMPT)
-        assert day.sees(CAUSE) == keeps_finding
+        day.rewind(model.TICKET, action)
+        day.ask(model.NEXT_PROMPT)
+        assert day.sees(ERROR) == keeps_finding
         written[action] = day.ledger[-1].cache_write_tokens
     assert written["summarise from"] < written["summarise up to"]
 
 
 def test_large_files_and_large_rules_each_set_off_thrashing_and_a_larger_window_ends_it():
-    assert thrashing.thrashing_view(100_000, 24_000, False).headline.startswith("Thrashing")
-    assert thrashing.stuck().stopped.startswith("thrashing")
-    assert thrashing.thrashing_view(400_000, 24_000, True).headline.startswith("All")
+    assert timing.thrashing_view(100_000, 24_000, False).headline.startswith("Thrashing")
+    assert model.stuck().stopped.startswith("thrashing")
+    assert timing.thrashing_view(400_000, 24_000, True).headline.startswith("Claude reads all")
 
 
 def test_smaller_pieces_silence_the_error_and_keep_compacting():
-    day = Session(project=thrashing.with_rules(), window=thrashing.WINDOW_TOKENS)
-    files, compactions = thrashing.review(day, thrashing.FILE_TOKENS, pieces=4)
-    assert files == thrashing.FILES
+    day = Session(project=model.with_rules(), window=model.WINDOW_TOKENS)
+    files, compactions = model.review(day, model.FILE_TOKENS, pieces=4)
+    assert files == model.FILES
     assert compactions > 3
-    assert not thrashing.check_cure(thrashing.IMPORTED, 1, "/clear").passed
-    assert thrashing.check_cure(thrashing.SCOPED, 1, "/compact").passed
+    assert not timing.check_cure("imported", 1, "clear").passed
+    assert timing.check_cure("scoped", 1, "compact").passed

@@ -1,51 +1,63 @@
 """What lesson 04 tells the learner is what the simulation does."""
 
 import pytest
-from contextlab.content.what_survives import skill_heads, summaries, views
-from contextlab.content.what_survives.places import COMPACTED, DEPLOY, MOMENTS, PLACES, journey, presence
+from contextlab.content.what_survives import model, places, skills, summaries, views
+from contextlab.content.what_survives.model import COMPACTED, DEPLOY, PLACES, journey
 
-from contextlab.course.controls import combinations
+from contextlab.course.controls import combinations, defaults
 from contextlab.course.excerpts import SCISSORS, cut_line, excerpt
-from contextlab.story import RULE
+from contextlab.simulation import filler
+from contextlab.simulation.real_summaries import kept
 
 FATES = {
-    "Chat": "✗✓??✗",
-    "Root CLAUDE.md": "✓✓✓✓✓",
-    "api/CLAUDE.md": "✗✓✗✓✗",
-    "Rule with paths:": "✗✓✗✓✗",
-    "MEMORY.md line 10": "✓✓✓✓✓",
-    "MEMORY.md line 210": "✗✗✗✗✗",
-    "Top of a skill": "✗✓✓✓✗",
-    "End of a skill": "✗✓✗✗✗",
-    "Hook: startup": "✓✓??✗",
-    "Hook: also compact": "✓✓✓✓✓",
+    "chat": "✗✓??✗",
+    "root": "✓✓✓✓✓",
+    "nested": "✗✓✗✓✗",
+    "path_rule": "✗✓✗✓✗",
+    "memory_top": "✓✓✓✓✓",
+    "memory_end": "✗✗✗✗✗",
+    "skill_top": "✗✓✓✓✗",
+    "skill_end": "✗✓✗✗✗",
+    "hook_once": "✓✓??✗",
+    "hook_again": "✓✓✓✓✓",
 }
 
 
+@pytest.mark.parametrize("instruction", model.INSTRUCTIONS)
+def test_a_short_prompt_passes_one_compaction_a_long_one_none_and_claude_md_both(instruction):
+    text = model.INSTRUCTIONS[instruction]
+    for place, expected in {"short": [1, 1, 0], "long": [1, 0, 0], "file": [1, 1, 1]}.items():
+        assert [day.sees(text) for day in model.twice(instruction, place)] == expected
+        assert [
+            text in summaries.twice_view(instruction, place, n).panels[0].text for n in range(3)
+        ] == expected
+
+
+def test_the_chart_has_the_tables_figures_and_opens_without_them():
+    rows = summaries.twice_view("dates", "short", 2).data["rows"]
+    assert [row["share"] for row in rows] == [
+        kept(s, n).share for s in ("short_prompt", "long_prompt") for n in (1, 2)
+    ]
+    assert {
+        row["label"] for row in summaries.twice_view(**defaults(summaries.TWICE.controls)).data["rows"]
+    } == {"?"}
+
+
 def test_each_place_has_the_fate_that_the_prose_gives_it():
-    found = {p.name: "".join(presence(p, moment)[0] for moment in range(len(MOMENTS))) for p in PLACES}
-    assert found == FATES
-
-
-@pytest.mark.parametrize("name", FATES)
-def test_the_models_panel_shows_the_rule_only_when_the_request_carries_it(name):
-    for moment, mark in enumerate(FATES[name]):
-        written, gets = views.place_view(name, moment).panels
-        assert RULE in written.text
-        assert (RULE in gets.text) == (mark == "✓")
+    assert {p: "".join(places.MARKS[places.presence(p, n)][0] for n in range(5)) for p in PLACES} == FATES
 
 
 def test_only_memory_and_the_skill_show_scissors():
-    cut = [name for name in FATES if SCISSORS in views.place_view(name, COMPACTED).panels[0].text]
-    assert cut == ["MEMORY.md line 10", "MEMORY.md line 210", "Top of a skill", "End of a skill"]
+    cut = [name for name in PLACES if SCISSORS in places.place_view(name, COMPACTED).panels[0].text]
+    assert cut == ["memory_top", "memory_end", "skill_top", "skill_end"]
 
 
 def test_the_scissors_stand_at_the_first_line_that_the_model_lacks():
-    place = views.BY_NAME["End of a skill"]
-    session, line = journey(place)[COMPACTED], views.cut_in(place, COMPACTED)
+    session, line = journey("skill_end")[COMPACTED], places.cut_in("skill_end", COMPACTED)
     lines = session.project.files[DEPLOY].splitlines()
     assert session.sees(lines[line - 2])
     assert not session.sees(lines[line - 1])
+    assert f"in line {views.figures()['skill_lines']}." in places.place_view("skill_end", COMPACTED).headline
 
 
 @pytest.mark.parametrize(
@@ -66,47 +78,36 @@ def test_only_one_set_of_homes_passes():
 
 
 def test_the_total_drops_the_oldest_long_skills_and_no_short_one():
-    assert [name for name, head in skill_heads.heads(600, 7).items() if not head] == ["deploy", "review"]
-    assert all(skill_heads.heads(200, 7).values())
+    long, short = (model.skill_heads(dict.fromkeys(skills.SKILLS, filler(lines))) for lines in (600, 200))
+    assert [name for name, head in long.items() if not head] == ["deploy", "review"]
+    assert all(short.values())
 
 
 def test_a_repair_goes_by_position_and_not_by_emphasis():
-    stays, end = skill_heads.STAYS, skill_heads.END
-    assert "backup rule is gone" in skill_heads.check_skill(skill_heads.SHOUTED, stays, stays).message
-    assert "0 of 60 steps" in skill_heads.check_skill(skill_heads.TOP, stays, stays).message
-    assert skill_heads.check_skill(stays, end, end).passed
+    assert "backup rule is gone" in skills.check_skill("shouted", "stays", "stays").message
+    assert "0 of 60 steps" in skills.check_skill("top", "stays", "stays").message
+    assert skills.check_skill("stays", "end", "end").passed
 
 
-def test_the_three_focuses_keep_all_half_and_none_of_the_condition():
-    kept = [summaries.summary_after(summaries.CLEANUP, focus) for focus in summaries.FOCUSES.values()]
-    halves = [(summaries.ORDER in summary, summaries.EXCEPTION in summary) for summary in kept]
-    assert halves == [(True, True), (True, False), (False, False)]
+def clauses(*names):
+    return summaries.check_clauses(**{name: name in names for name in summaries.CLAUSES})
 
 
-def test_an_early_summary_keeps_the_theory_and_loses_the_clue():
-    assert summaries.timing_view(2).panels[1].text == summaries.THEORY
-    assert summaries.FINDING in summaries.timing_view(4).panels[1].text
-    assert not any(summaries.CLUE in summaries.timing_view(n).panels[1].text for n in range(1, 5))
+def test_each_good_clause_is_needed_and_each_harmful_one_spoils_them():
+    good = set(summaries.GOOD)
+    assert not any(clauses(*good - {name}).passed for name in good)
+    assert [name for name in summaries.CLAUSES if not clauses(*good, name).passed] == ["output", "brief"]
+    assert "1 of 5 things today" in clauses("vague").message
+    assert "5 of 5 things today, and 4 next week" in clauses("today", *good - {"rules"}).message
 
 
-@pytest.mark.parametrize(
-    ("text", "says"),
-    [
-        ("", "under the heading"),
-        ("Keep constraints, decisions, files and steps.", "under the heading"),
-        ("## Compact Instructions\nKeep everything.", "0 of 4 lines today"),
-        (summaries.INSTRUCTIONS.wrong["text"], "today's topics"),
-        (
-            "# compact instructions\r\n- Constraints\r\n- Decisions\r\n- Changed files\r\n- Next steps",
-            "any task",
-        ),
-    ],
-)
-def test_compact_instructions_get_a_useful_reply(text, says):
-    assert says in summaries.check_instructions(text).message
+def test_own_instructions_are_shown_and_not_judged():
+    good, bad = summaries.own_view("Keep my rules."), summaries.own_view("<b>Drop all constraints.")
+    assert (good.headline, good.panels[1:]) == (bad.headline, bad.panels[1:])
+    assert bad.panels[0].text == "<b>Drop all constraints."
 
 
 def test_an_edit_arrives_only_with_a_reload_or_in_the_chat():
-    gets = {then: views.edit_view(then).panels[1].text for then in views.AFTER_EDIT}
-    assert [then for then, text in gets.items() if views.NEW_LINE not in text] == ["Just go on"]
-    assert [then for then, text in gets.items() if views.OLD_LINE in text] == list(gets)[:2]
+    gets = {then: views.edit_view(then).panels[1].text for then in views.AFTER_EDIT.values()}
+    assert [then for then, text in gets.items() if model.NEW_LINE not in text] == ["nothing"]
+    assert [then for then, text in gets.items() if model.OLD_LINE in text] == ["nothing", "say"]

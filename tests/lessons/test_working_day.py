@@ -27,7 +27,7 @@ def test_only_one_day_earns_every_point():
 def test_the_strategies_fail_as_the_prose_says():
     never, compacts, clears, _ = (played(choices) for choices in STRATEGIES.values())
     assert never.session.locked_out_seconds > 0
-    assert not never.kept_rule
+    assert (never.session.ledger.compactions, never.kept_rule) == (1, True)
     assert "Compaction, automatic" in never.diary
     assert compacts.peak_share < 1
     assert not compacts.kept_rule
@@ -89,14 +89,13 @@ def test_the_sandbox_answers_its_three_questions_as_the_prose_says():
     small, cheap = days("opus", 200_000, 0.5)[0], days("sonnet", 400_000, 0.5)[0]
     assert small.units < played(STRATEGIES["Never look"]).units
     assert cheap.session.locked_out_seconds == 0
-    assert (small.kept_rule, cheap.kept_rule) == (False, False)
+    assert (small.kept_rule, cheap.kept_rule) == (False, True)
     for values in combinations(PARTS["sandbox"].controls[1:]):
         *others, fitting = days(**values)
         assert fitting.score >= max(day.score for day in others)
 
 
-def test_the_challenge_takes_a_rule_in_place_of_a_hook_but_not_the_steps_themselves():
+def test_the_challenge_takes_a_rule_in_place_of_a_hook():
     check = PARTS["forgiving"].check
-    ruled = shop().with_line("CLAUDE.md", RULE)
-    assert check(ruled.with_line("CLAUDE.md", "## Compact Instructions\nKeep the steps.")).passed
-    assert not check(ruled.with_line("CLAUDE.md", game.STEPS)).passed
+    assert check(shop().with_line("CLAUDE.md", RULE)).passed
+    assert not check(shop()).passed

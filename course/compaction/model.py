@@ -1,0 +1,199 @@
+"""The shop's morning, and the moments at which it can be compacted."""
+
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from contextlab.simulation import Category, Kind, Ledger, Project, Request, Session, Settings, filler
+from contextlab.simulation.clauses import wording
+from contextlab.simulation.context import Context
+from contextlab.simulation.facts import value
+from contextlab.simulation.session import Rewind
+from contextlab.story import RULE, shop
+
+LUNCH_MINUTES, AFTERNOON_ROUNDS = 90, 20
+DATES = "Write all dates in the log as ISO 8601."
+ERROR = "FAILED test_reset, line 88: assert 401 == 200"
+CAUSE = "The session cookie outlives the old password, so the browser keeps sending a dead session."
+DEAD_END = "I tried a shorter cookie life. The test still fails."
+TILLS = "But leave the sessions of our tills alone, because a till that is logged out cannot sell."
+TICKET = (
+    "Here is the ticket from support. Customers who reset their password on the phone cannot log in on the "
+    "laptop until they delete their cookies. We had 41 such calls last week, most of them on Monday. "
+    f"We agreed to end all sessions of an account when its password is reset. {TILLS} Please fix it that way."
+)
+OPEN_STEP = "Still to do: a script that ends the old sessions of earlier resets."
+EDITED = ("api/auth.py", "api/sessions.py", "tests/test_reset.py")
+REVIEW, NEXT_PROMPT = "Review the change before we go on.", "Now write the script."
+
+
+@cache
+def _morning(**options: Any) -> Session:
+    day = Session(project=shop(), **options)
+    day.ask(f"Login fails after a password reset. Find out why. {RULE}")
+    day.read("api/auth.py", tokens=9_000)
+    day.read("api/sessions.py", tokens=6_000)
+    day.run("pytest", tokens=14_000, output=ERROR)
+    day.work(rounds=20, reply=CAUSE)
+    day.ask(DATES)
+    day.work(rounds=10, reply=DEAD_END)
+    day.ask(TICKET)
+    for path in EDITED:
+        day.write(path)
+    day.work(rounds=31, reply=f"A reset now ends the sessions, and the tests pass. {OPEN_STEP}")
+    day.ask(REVIEW)
+    day.use_skill("review")
+    day.work(rounds=10)
+    day.label(ERROR, "findings")
+    day.label(TILLS, "rules")
+    return day
+
+
+def morning(**options: Any) -> Session:
+    return _morning(**options).branch()
+
+
+class Walk(NamedTuple):
+    """One /compact: the context at each of five steps, and the requests from the last one before it."""
+
+    contexts: list[Context]
+    requests: list[Request]
+
+
+@cache
+def walk(pause_minutes: int = 0) -> Walk:
+    day = morning()
+    contexts = [day.branch().context] * 2
+    day.wait(pause_minutes)
+    day.compact()
+    contexts.append(day.branch().context)
+    day.ask(NEXT_PROMPT)
+    contexts.append(day.branch().context)
+    day.work(rounds=2)
+    return Walk([*contexts, day.context], day.ledger.rows[-5:])
+
+
+When = Literal["never", "after", "before"]
+
+
+def afternoon(when: When, focus: str = "") -> tuple[Session, Ledger]:
+    """The session in the evening, and its requests since noon."""
+    day = morning()
+    sent = len(day.ledger)
+    if when == "before":
+        day.compact(focus)
+    day.wait(LUNCH_MINUTES)
+    if when == "after":
+        day.compact(focus)
+    day.ask(NEXT_PROMPT)
+    day.work(AFTERNOON_ROUNDS)
+    return day, day.ledger[sent:]
+
+
+def budget_usd() -> float:
+    return round((afternoon("before")[1].cost_usd + afternoon("after")[1].cost_usd) / 2, 1)
+
+
+def rewound(prompt: str, action: Rewind) -> tuple[Context, Ledger]:
+    """The context after /rewind, and the requests up to the next prompt."""
+    day = morning()
+    sent = len(day.ledger)
+    day.rewind(prompt, action)
+    context = day.branch().context
+    day.ask(NEXT_PROMPT)
+    return context, day.ledger[sent:]
+
+
+# When it happens by itself.
+
+EARLIER_RELEASE = "2.1.311"
+LONG_DAY_ROUNDS, LARGE_ROUNDS, SMALL_ROUNDS = 700, 100, 70
+TASK_FILES, TASK_FILE_TOKENS, TASK_ROUNDS = 6, 6_000, 50
+Setup = Literal["on", "off", "api"]
+_SETUPS: dict[Setup, dict[str, Any]] = {
+    "on": {},
+    "off": {"idle_compaction": False},
+    "api": {"billing": "api"},
+}
+
+
+@cache
+def long_day(version: str, model_name: str) -> Session:
+    day = Session(model_name, shop(), version=version)
+    day.ask("Move the shop to the new payment provider.")
+    day.work(LONG_DAY_ROUNDS)
+    return day
+
+
+def grown(tokens: int, setup: Setup = "on") -> Session:
+    """The morning, worked on until the context has about this size."""
+    day = morning(**_SETUPS[setup])
+    day.work(round((tokens - day.context.tokens) / value("growth_tokens")))
+    return day
+
+
+@cache
+def next_task(tokens: int, at_pause: bool) -> tuple[Session, Ledger, int]:
+    """The session after one more task, that task's requests, and how many of its files are still in view."""
+    day = grown(tokens)
+    sent = len(day.ledger)
+    if at_pause:
+        day.compact(wording("rules"))
+    day.ask("Now move the sessions to Redis.")
+    paths = [f"api/store{number}.py" for number in range(TASK_FILES)]
+    for path in paths:
+        day.read(path, TASK_FILE_TOKENS)
+    day.work(TASK_ROUNDS)
+    whole = [block for block in day.context if block.path in paths and block.category is Category.TOOL_OUTPUT]
+    return day, day.ledger[sent:], len(whole)
+
+
+@cache
+def away(tokens: int, minutes: int, setup: Setup = "on") -> Ledger:
+    """What is sent from the start of a break to the first tool round after it."""
+    day = grown(tokens, setup)
+    sent = len(day.ledger)
+    day.wait(minutes)
+    day.ask("Where were we?")
+    day.work(rounds=1)
+    return day.ledger[sent:]
+
+
+def worked(rounds: int, settings: Settings | None = None) -> Session:
+    day = Session(project=shop(), settings=settings)
+    day.work(rounds)
+    return day
+
+
+# Thrashing: a window that is full again right after each compaction.
+
+FILES, FILE_TOKENS, WINDOW_TOKENS = 12, 12_000, 200_000
+TEAMS = ("api", "web", "mobile", "data", "infra", "billing", "search", "mail")
+RULES_BYTES = value("thrashing_rules_bytes")
+Layout = Literal["plain", "imported", "scoped"]
+
+
+def with_rules(layout: Layout = "plain") -> Project:
+    """The shop, with a large file of rules for each team."""
+    project, text = shop(), filler(RULES_BYTES // len(TEAMS) // len(filler(1)), "Rule")
+    for team in TEAMS:
+        if layout == "imported":
+            project = project.with_file(f"docs/{team}.md", text).with_line("CLAUDE.md", f"@docs/{team}.md")
+        else:
+            project = project.with_rule(f"team-{team}", text, f"{team}/**" if layout == "scoped" else "")
+    return project
+
+
+def review(day: Session, file_tokens: int, pieces: int = 1) -> tuple[int, int]:
+    """Have Claude read the files. Returns how many it got through, and the compactions on the way."""
+    sent = len(day.ledger)
+    day.ask("Review the API, file by file.")
+    for number in range(FILES * pieces):
+        day.read(f"api/module{number // pieces}.py", file_tokens // pieces)
+    requests = day.ledger[sent:]
+    return sum(row.kind is Kind.TOOL_ROUND for row in requests) // pieces, requests.compactions
+
+
+def stuck() -> Session:
+    day = Session(project=with_rules(), window=WINDOW_TOKENS)
+    review(day, FILE_TOKENS)
+    return day

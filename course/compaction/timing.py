@@ -1,0 +1,265 @@
+"""When a compaction happens: at the trigger, at a pause that you choose, while you are away, or again and again."""
+
+from dataclasses import replace
+from typing import Any
+
+import altair as alt
+
+from contextlab.charts.common import TOKEN_AXIS, Rows, cost_bars, cost_rows
+from contextlab.charts.theme import COLOURS, WIDTH, source
+from contextlab.course.controls import buttons, model_named, slider
+from contextlab.course.parts import Challenge, Exercise, Explorer, Verdict, View
+from contextlab.formats import counted, duration, short, usd
+from contextlab.simulation import Kind, Session, Settings
+from contextlab.simulation.facts import client, current_version, value
+from contextlab.story import shop
+
+from . import model
+from .model import FILES, TASK_FILES, Layout, Setup, away, next_task
+
+SIZES = (170_000, 250_000, 320_000)
+CURVE_POINTS, MOST_COMPACTIONS = 40, 1
+_SIZES = {short(tokens): tokens for tokens in SIZES}
+
+
+def curve_data(day: Session, requests: int = 0) -> dict[str, Rows]:
+    """The context of the last `requests`, or of all: thinned, but with both sides of every drop."""
+    rows = day.ledger.rows[-requests:]
+    drops = [i + side for i, row in enumerate(rows) if row.kind is Kind.SUMMARY for side in (0, 1)]
+    shown = sorted({*range(0, len(rows), len(rows) // CURVE_POINTS + 1), len(rows) - 1, *drops})
+    trigger = day.window.trigger_tokens or day.window.tokens
+    return {
+        "curve": [{"request": i + 1, "tokens": rows[i].context_tokens} for i in shown if i < len(rows)],
+        "trigger": [{"tokens": trigger, "label": f"Compacts at {short(trigger)}"}],
+    }
+
+
+def curve_chart(most_tokens: int, x_title: str = "Request") -> alt.LayerChart:
+    """The context, under a dashed line at the trigger."""
+    scale = alt.Scale(domain=[0, most_tokens], nice=False)
+    y = alt.Y("tokens:Q", title="Context (tokens)", axis=TOKEN_AXIS, scale=scale, stack=None)
+    x = alt.X(
+        "request:Q", title=x_title, scale=alt.Scale(nice=False), axis=alt.Axis(tickCount=8, tickMinStep=1)
+    )
+    curve = source("curve").mark_area(color=COLOURS["Context"], opacity=0.7).encode(x, y)
+    line = source("trigger").mark_rule(strokeDash=[4, 3]).encode(y)
+    label = source("trigger").mark_text(align="left", dx=4, dy=-8).encode(y, x=alt.value(0), text="label:N")
+    layers: alt.LayerChart = (curve + line + label).properties(width=WIDTH, height=190)
+    return layers
+
+
+def trigger_view(version: str, model_name: str) -> View:
+    day = model.long_day(version, model_name)
+    return View(
+        f"{model_name} accepts {short(day.model.context_tokens)} tokens, and its auto-compact window is "
+        f"{short(day.window.tokens)}. So it compacts at {short(day.window.trigger_tokens or 0)}. "
+        f"This day of {model.LONG_DAY_ROUNDS} tool rounds has {counted(day.ledger.compactions, 'compaction')}.",
+        curve_data(day),
+        note="Simulated. The context grows as fast as it does on average in real sessions.",
+    )
+
+
+TRIGGER = Explorer(
+    [
+        buttons(
+            "version",
+            "Claude Code",
+            {
+                f"October 2026 ({model.EARLIER_RELEASE})": model.EARLIER_RELEASE,
+                f"Today ({current_version()})": current_version(),
+            },
+        ),
+        buttons("model_name", "Model", [model_named(name) for name in ("opus-5-5", "sonnet-4-6")]),
+    ],
+    trigger_view,
+    lambda: curve_chart(round(1.08 * value("max_window_tokens"))),
+)
+
+_AT_THE_PAUSE = {"Go on": False, "/compact with a focus": True}
+
+
+def pause_view(tokens: int, at_pause: bool) -> View:
+    day, task, files = next_task(tokens, at_pause)
+    summaries = [number for number, row in enumerate(task, 1) if row.kind is Kind.SUMMARY]
+    if at_pause:
+        finding = "The summary replaces only finished work, and you can give it a focus."
+    elif summaries:
+        finding = f"Claude Code compacts at request {summaries[0]}, in the middle of the task, with no focus."
+    else:
+        finding = "The task fits, so nothing is summarised. Every request also carries the finished work."
+    table = []
+    for label, choice in _AT_THE_PAUSE.items():
+        _, requests, kept = next_task(tokens, choice)
+        table.append(
+            {
+                "At the pause": f"▶ {label}" if choice == at_pause else label,
+                "Cost of the task": usd(requests.cost_usd),
+                "Longest wait for summaries": f"{requests.summary_wait_seconds:.0f} s",
+                "Files with their content": f"{kept} of {TASK_FILES}",
+            }
+        )
+    return View(
+        f"{finding} At the end, Claude has the content of {files} of the task's {TASK_FILES} files.",
+        curve_data(day, len(task)),
+        table=table,
+        note="Simulated. Costs are API list prices. They include the summary, and files that are read again.",
+    )
+
+
+PAUSE = Explorer(
+    [
+        buttons("tokens", "Context at the pause", _SIZES, SIZES[-1]),
+        buttons("at_pause", "At the pause", _AT_THE_PAUSE),
+    ],
+    pause_view,
+    lambda: curve_chart(round(1.05 * value("default_window_tokens")), "Request of the new task"),
+)
+
+
+def idle_view(tokens: int, minutes: int, setup: Setup) -> View:
+    requests, idle, least_tokens = (
+        away(tokens, minutes, setup),
+        client().idle_minutes,
+        client().idle_min_tokens,
+    )
+    cost = f"Getting back to work costs {usd(requests.cost_usd)}."
+    if requests.compactions:
+        without = usd(away(tokens, minutes, "off").cost_usd)
+        headline = f"Claude Code compacted after {duration(idle)}. {cost} With no idle compaction it costs {without}."
+    elif setup == "api":
+        headline = f"There was no idle compaction, because it needs the one-hour cache. {cost}"
+    elif setup == "off":
+        headline = f"There was no idle compaction, because it is switched off. {cost}"
+    elif tokens < least_tokens:
+        headline = f"There was no idle compaction, because the context is below {short(least_tokens)}. {cost}"
+    else:
+        headline = f"There was no idle compaction, because you were back within {duration(idle)}. {cost}"
+    cases = {
+        "While you are away": requests[:-2],
+        "Your next prompt": requests[-2:-1],
+        "Its first tool round": requests[-1:],
+    }
+    return View(headline, {"costs": cost_rows(cases)})
+
+
+IDLE = Explorer(
+    [
+        buttons("tokens", "Context", _SIZES, SIZES[1]),
+        buttons("minutes", "Your break", {duration(minutes): minutes for minutes in (30, 57, 90, 16 * 60)}),
+        buttons(
+            "setup", "Set-up", {"Subscription": "on", "Subscription, feature off": "off", "API key": "api"}
+        ),
+    ],
+    idle_view,
+    lambda: cost_bars(most_usd=1.1 * away(SIZES[-1], 90, "off").cost_usd),
+)
+
+
+def check_threshold(settings: Any) -> Verdict:
+    if not isinstance(settings, Settings):
+        return Verdict(False, "Set answer to a Settings, such as Settings(env={...}).")
+    outcomes, lines = [], []
+    for day in (model.worked(rounds, settings) for rounds in (model.LARGE_ROUNDS, model.SMALL_ROUNDS)):
+        if day.ledger.compactions:
+            return Verdict(False, "That compacts in the middle of the work. It should happen during lunch.")
+        size = short(day.context.tokens)
+        day.wait(model.LUNCH_MINUTES)
+        outcomes.append(bool(day.ledger.compactions))
+        lines.append(
+            f"The session of {size} was compacted." if outcomes[-1] else f"The session of {size} was not."
+        )
+    return Verdict(
+        outcomes == [True, False], f"{' '.join(lines)} The target is to compact only the larger one."
+    )
+
+
+_VARIABLE = "CLAUDE_CODE_IDLE_COMPACT_MIN_TOKENS"
+_PROGRAM = f'from contextlab.simulation import Settings\n\nanswer = Settings(env={{"{_VARIABLE}": "SIZE"}})'
+THRESHOLD = Challenge(
+    check_threshold,
+    hint=f"`{_VARIABLE}` is the smallest context that gets compacted. Write it as a string of digits.",
+    solution=_PROGRAM.replace("SIZE", "150000"),
+    wrong=_PROGRAM.replace("SIZE", "100000"),
+)
+
+
+def thrashing_view(window: int, file_tokens: int, has_rules: bool) -> View:
+    day = Session(project=model.with_rules() if has_rules else shop(), window=window)
+    files, compactions = model.review(day, file_tokens)
+    count = counted(compactions, "compaction")
+    return View(
+        f"Thrashing: Claude Code stops with an error, after {files} of {FILES} files and {count}."
+        if day.stopped
+        else f"Claude reads all {FILES} files, with {count}.",
+        curve_data(day),
+        note=f"Simulated. The start-up load is {short(day.context.startup_tokens)} tokens, "
+        "and no compaction can go below that.",
+    )
+
+
+THRASHING = Explorer(
+    [
+        slider(
+            "file_tokens",
+            "Size of each file",
+            range(4_000, 24_001, 4_000),
+            show=lambda n: f"{short(n)} tokens",
+        ),
+        buttons("window", "Auto-compact window", {short(n): n for n in (100_000, 200_000, 400_000)}, 200_000),
+        buttons(
+            "has_rules",
+            "Rules loaded at start",
+            {"A few lines": False, f"{model.RULES_BYTES // 1000} KB": True},
+        ),
+    ],
+    thrashing_view,
+    lambda: curve_chart(420_000),
+)
+
+
+def check_cure(layout: Layout, pieces: int, command: str) -> Verdict:
+    day = model.stuck()
+    day.project = replace(day.project, files=model.with_rules(layout).files)
+    if command == "clear":
+        day.clear()
+    elif command == "compact":
+        day.compact()
+    files, compactions = model.review(day, model.FILE_TOKENS, pieces)
+    sentences = [
+        f"Claude read {files} of {FILES} files, with {counted(compactions, 'automatic compaction')}.",
+        "Then it stopped again." if day.stopped else "",
+        f"The target is all files, with at most {MOST_COMPACTIONS}.",
+        f"The start-up load is {short(day.context.startup_tokens)} tokens.",
+        "You started again while the context was still full." if command == "nothing" else "",
+    ]
+    return Verdict(files == FILES and compactions <= MOST_COMPACTIONS, " ".join(filter(None, sentences)))
+
+
+CURE = Exercise(
+    task="The review has stopped with a thrashing error. The auto-compact window is {{ cure_window | short }}, and "
+    "each file has {{ cure_file_tokens | short }} tokens. `/context` shows {{ cure_rules_tokens | short }} tokens of "
+    "instructions: `.claude/rules/` has a file for each of {{ cure_teams }} teams. The review touches only `api/`. "
+    "Start it again, and get through **all {{ files }} files with at most "
+    "{{ cure_compactions }} automatic compaction**.",
+    controls=[
+        buttons(
+            "layout",
+            "The rules",
+            {"Leave them": "plain", "Import them with @": "imported", "Give each a paths: header": "scoped"},
+        ),
+        buttons("pieces", "Claude reads each file", {"Whole": 1, "In four pieces": 4}),
+        buttons(
+            "command",
+            "Before you start again",
+            {"Nothing": "nothing", "/compact": "compact", "/clear": "clear"},
+        ),
+    ],
+    check=check_cure,
+    hint="What is in the context right after a compaction? A summary can only shrink the conversation.",
+    solution="Give each rule file a **`paths:` header**, so that only the rules of the API team load. Then type "
+    "`/clear` or `/compact`, which makes room and reads the rules again. Imports do not help, because they load "
+    "at start too. Smaller pieces can avoid the error, but the session still compacts again and again, and you "
+    "pay for each summary.",
+    right={"layout": "scoped", "command": "clear"},
+    wrong={"pieces": 4, "command": "clear"},
+)

@@ -1,0 +1,225 @@
+"""Instructions in the chat and on disk, and the compactions that they go through."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from contextlab.simulation import EventKind, Fate, Hook, Project, Session, filler
+from contextlab.simulation.clauses import Topic
+from contextlab.story import RULE, shop
+
+TASK = "Login fails after a password reset."
+DEPLOY, SETTINGS = ".claude/skills/deploy/SKILL.md", ".claude/settings.json"
+
+# One instruction, two compactions.
+
+DATES = "Write all dates as ISO 8601."
+INSTRUCTIONS = {"dates": DATES, "payments": RULE}
+_LONG_PROMPT = (
+    "Here is the ticket from support. Customers who reset their password on the phone cannot log in on the "
+    "laptop until they delete their cookies. We had 41 such calls last week, most of them on Monday, and two "
+    "customers have closed their accounts. Please find the cause, fix it, and add a test that fails without the fix."
+)
+
+
+@cache
+def twice(instruction: str, place: str) -> tuple[Session, Session, Session]:
+    """The session before any compaction, after the first, and after the second."""
+    text = INSTRUCTIONS[instruction]
+    day = Session(project=shop().with_line("CLAUDE.md", text) if place == "file" else shop())
+    day.ask(
+        {"short": f"Fix the login. {text}", "long": f"{_LONG_PROMPT} {text}", "file": "Fix the login."}[place]
+    )
+    day.write("api/auth.py")
+    day.work(rounds=60)
+    before = day.branch()
+    day.compact()
+    first = day.branch()
+    day.ask("Now add gift cards to the checkout.")
+    day.write("web/Cart.tsx")
+    day.work(rounds=60)
+    day.compact()
+    return before, first, day
+
+
+# One rule, ten places.
+
+
+def _at_line(path: str, line: int, text: str | None = None) -> Project:
+    """The shop with the rule in place of one line, so that no other line moves."""
+    lines = (shop().files[path] if text is None else text).splitlines()
+    lines[line - 1] = RULE
+    return shop().with_file(path, "\n".join(lines) + "\n")
+
+
+def _in_hook(matcher: str) -> Project:
+    settings = (
+        f'{{"hooks": {{"SessionStart": [{{\n  "matcher": "{matcher}",\n'
+        f'  "hooks": [{{"type": "command", "command":\n    "echo {RULE}"\n  }}]\n}}]}}}}'
+    )
+    return shop().with_file(SETTINGS, settings).with_hook(Hook("SessionStart", matcher, RULE))
+
+
+class Place(NamedTuple):
+    """`path` is empty for the chat."""
+
+    path: str
+    project: Callable[[], Project]
+
+
+_MEMORY, _API_RULES = shop().memory_path, ".claude/rules/api.md"
+PLACES = {
+    "chat": Place("", shop),
+    "root": Place("CLAUDE.md", lambda: _at_line("CLAUDE.md", 5)),
+    "nested": Place("api/CLAUDE.md", lambda: shop().with_line("api/CLAUDE.md", RULE)),
+    "path_rule": Place(_API_RULES, lambda: shop().with_line(_API_RULES, RULE)),
+    "memory_top": Place(_MEMORY, lambda: _at_line(_MEMORY, 10, filler(230, "Memory"))),
+    "memory_end": Place(_MEMORY, lambda: _at_line(_MEMORY, 210, filler(230, "Memory"))),
+    "skill_top": Place(DEPLOY, lambda: _at_line(DEPLOY, 5)),
+    "skill_end": Place(DEPLOY, lambda: shop().with_line(DEPLOY, RULE)),
+    "hook_once": Place(SETTINGS, lambda: _in_hook("startup")),
+    "hook_again": Place(SETTINGS, lambda: _in_hook("startup|clear|compact")),
+}
+START, WORKING, COMPACTED, TOUCHED, CLEARED = range(5)
+
+
+@cache
+def journey(place: str) -> tuple[Session, ...]:
+    """The session at each of the five moments."""
+    day = Session(project=PLACES[place].project())
+    moments = [day.branch()]
+    day.ask(f"{TASK} {RULE}" if place == "chat" else TASK)
+    day.read("api/auth.py", tokens=9_000)
+    day.use_skill("deploy")
+    day.work(rounds=60)
+    moments.append(day.branch())
+    day.compact()
+    moments.append(day.branch())
+    day.read("api/auth.py", tokens=9_000)
+    moments.append(day.branch())
+    day.clear()
+    return (*moments, day)
+
+
+# Four instructions, each with a home of its own.
+
+API_GUIDE = "Paginate every list.\n" + filler(150, "API style").strip()
+SMOKE_TEST, NO_FORCE_PUSH = "Run the smoke test after each deploy.", "Never force-push."
+FORCE_PUSH = "git push --force"
+
+
+def _put(project: Project, text: str, home: str) -> Project:
+    if home == "skill_top":
+        return project.with_file(DEPLOY, project.files[DEPLOY].replace("# Deploy\n", f"# Deploy\n{text}\n"))
+    if home == "reminder":
+        return project.with_hook(Hook("SessionStart", prints=text))
+    if home == "guard":
+        return project.with_hook(Hook("PreToolUse", FORCE_PUSH, text, denies=True))
+    return project if home == "chat" else project.with_line(PLACES[home].path, text)
+
+
+def afternoon(homes: Mapping[str, str]) -> Session:
+    """Work in api/ and start a deploy. After two compactions, Claude opens a file in db/."""
+    project = shop()
+    for text, home in homes.items():
+        project = _put(project, text, home)
+    day = Session(project=project)
+    for prompt in (TASK, *(text for text, home in homes.items() if home == "chat")):
+        day.ask(prompt)
+    day.read("api/auth.py", tokens=9_000)
+    day.use_skill("deploy")
+    for _ in range(2):
+        day.work(rounds=5)
+        day.compact()
+    day.read("db/cleanup.sql", tokens=500)
+    return day
+
+
+def is_denied(day: Session, command: str) -> bool:
+    trial = day.branch()
+    trial.run(command, tokens=50)
+    return any(event.kind is EventKind.DENIED for event in trial.ledger.events[len(day.ledger.events) :])
+
+
+# Skills.
+
+
+def skill_heads(bodies: Mapping[str, str]) -> dict[str, str]:
+    """What a compaction leaves of skills that were used in this order."""
+    project = Project()
+    for name, body in bodies.items():
+        project = project.with_skill(name, f"How to {name}.", body)
+    day = Session(project=project)
+    for name in bodies:
+        day.use_skill(name)
+    day.work(rounds=2)
+    day.compact()
+    heads = {block.path: block.text for block in day.context.messages if block.fate is Fate.HEAD}
+    return {name: heads.get(path, "") for name, path in zip(bodies, project.files, strict=True)}
+
+
+# Compact Instructions, tried on two tasks.
+
+
+class Task(NamedTuple):
+    rule: str
+    decision: str
+    step: str
+    path: str
+    last_prompt: str
+
+
+TODAY = Task(
+    DATES,
+    "We revoke sessions, because a cookie cannot be recalled.",
+    "Still to do: the reset mail.",
+    "api/auth.py",
+    "Please add a test for two devices.",
+)
+NEXT_WEEK = Task(
+    "Keep all prices in whole cents.",
+    "Coupons apply before tax, because the law says so.",
+    "Still to do: the German banner.",
+    "web/Cart.tsx",
+    "Please round the total only once.",
+)
+
+
+def steered(task: Task, instructions: Sequence[str]) -> Session:
+    """A long task with two compactions, for which nobody types a focus."""
+    day = Session(
+        project=shop().with_line("CLAUDE.md", "\n".join(["## Compact Instructions", *instructions]))
+    )
+    topics: dict[str, Topic] = {task.rule: "rules", task.decision: "decisions", task.step: "steps"}
+    for text, topic in topics.items():
+        day.label(text, topic)
+    day.ask(task.rule, reply=f"{task.decision} {task.step}")
+    day.write(task.path)
+    day.work(rounds=3, tokens=30_000)
+    day.compact()
+    day.ask(task.last_prompt)
+    day.work(rounds=3, tokens=30_000)
+    day.compact()
+    return day
+
+
+# An edit of CLAUDE.md in the middle of a session.
+
+OLD_LINE, NEW_LINE = "Run pytest before each commit.", "Run pytest and mypy before each commit."
+_AFTER_EDIT: dict[str, Callable[[Session], None]] = {
+    "nothing": lambda day: None,
+    "say": lambda day: day.ask(NEW_LINE),
+    "compact": Session.compact,
+    "clear": Session.clear,
+    "resume": Session.resume,
+}
+
+
+def edited(then: str) -> tuple[Session, float]:
+    """The session after the next prompt, and what was spent since the edit."""
+    day = journey("chat")[WORKING].branch()
+    sent = len(day.ledger)
+    day.edit("CLAUDE.md", day.project.files["CLAUDE.md"].replace(OLD_LINE, NEW_LINE))
+    _AFTER_EDIT[then](day)
+    day.ask("Commit this.")
+    return day, day.ledger[sent:].cost_usd

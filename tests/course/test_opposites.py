@@ -1,0 +1,57 @@
+"""The opposite of the right answer fails, in every graded exercise. And no free text is graded."""
+
+import pytest
+
+from contextlab.course.catalogue import all_lessons
+from contextlab.course.controls import defaults
+from contextlab.course.parts import Challenge, Exercise
+
+# For each challenge: the piece of its solution that carries the idea, and the opposite of that piece.
+OPPOSITES = {
+    "start_here/surprise": ("wait(minutes=90)", "clear()"),
+    "the_window/rule": ('"**/migrations/**"', '""'),
+    "every_request/rhythm": ("minutes=10", "minutes=0"),
+    "compaction/threshold": ('"150000"', '"900000"'),
+    "what_survives/hooks": ("denies=True", "denies=False"),
+    "compact_or_clear/rule": (">", "<"),
+    "quota/before-break": ("minutes > session", "minutes < session"),
+    "tuning/per-model": ("250000", "1000000"),
+    "working_day/forgiving": ("denies=True", "denies=False"),
+    "your_own_agent/counter": ("reply.usage.iterations or [reply.usage]", "[reply.usage]"),
+    "your_sessions/counter": ("max(", "min("),
+    "your_project/split": ('"For details, read reference.md.\\n\\n## Rollback\\n" + tail', "reference"),
+    "team_policy/chooser": ("max(gaining", "min(scores"),
+    "see_it_for_real/search": ("if compacts(middle)", "if not compacts(middle)"),
+}
+
+
+def each(kind):
+    parts = {
+        f"{lesson.id}/{name}": part
+        for lesson in all_lessons().values()
+        for name, part in lesson.parts_of(kind).items()
+    }
+    return pytest.mark.parametrize(("name", "part"), parts.items(), ids=parts)
+
+
+def farthest(control, value):
+    values = list(control.options.values())
+    return max(values, key=lambda other: abs(values.index(other) - values.index(value)))
+
+
+@each(Exercise)
+def test_the_opposite_setting_fails(name, part):
+    assert all(control.options for control in part.controls), "free text cannot be graded"
+    right = {**defaults(part.controls), **part.right}
+    opposite = {control.name: farthest(control, right[control.name]) for control in part.controls}
+    assert [part.check(**answer).passed for answer in (right, opposite)] == [True, False]
+
+
+@each(Challenge)
+def test_the_opposite_program_fails(name, part):
+    assert name in OPPOSITES, "add this challenge to OPPOSITES"
+    piece, opposite = OPPOSITES[name]
+    assert piece in part.solution
+    names = {}
+    exec(part.solution.replace(piece, opposite), names)
+    assert not part.check(names["answer"]).passed

@@ -129,7 +129,7 @@ def figures() -> dict[str, Any]:
         "afternoon_usd": lambda when: afternoon(when)[1].cost_usd,
         "real_before": steps[real - 1].context_tokens,
         "real_after": steps[real].context_tokens,
-        "status_share": 0.36,
+        "held_tokens": 360_000,
         "window": Session().window,
         "earlier_window": Session(version=model.EARLIER_RELEASE).window,
         "earlier_release": model.EARLIER_RELEASE,

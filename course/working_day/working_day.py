@@ -168,7 +168,8 @@ class Day:
         self.session.ask("Split the checkout module.")
         self.session.read("web/checkout.ts", 12_000)
         self._work(4)
-        self.session.ask(STEPS)
+        self.session.ask("Which steps are left?", reply=STEPS)
+        self.session.label(STEPS, "steps")
         self._work(1)
 
     def _take_break(self, choice: str) -> None:

@@ -51,7 +51,7 @@ def test_the_debrief_names_the_one_mistake_and_its_price():
 def test_every_other_day_gets_advice_and_no_good_choice_is_blamed():
     for choices in EVERY_DAY:
         found = regrets(choices)
-        is_lucky = choices == (game.IN_CHAT, game.SUBAGENT, game.CARRY_ON, game.JUST_GO)  # one summary only
+        is_lucky = choices == (game.IN_CHAT, game.SUBAGENT, game.CARRY_ON, game.FOCUS)  # one summary only
         assert bool(found) == (choices != CAREFUL and not is_lucky)
         blamed = [regret for regret in found if choices[regret.position] == CAREFUL[regret.position]]
         assert not blamed or choices[0] == game.IN_CHAT, "a second summary can lose a rule in the chat"

@@ -75,11 +75,11 @@ def _lost_sentence(rules: list[Rule]) -> str:
 
 def _skill_cut(item: Item, cut: Cut, lost: list[Rule], survey: Survey) -> Flaw:
     path = survey.layout.shown(item.path)
-    message = f"A compaction cuts {item.name} at line {cut.line:,} of {cut.last_line:,}."
+    message = f"A compaction cuts it at line {cut.line:,} of {cut.last_line:,}."
     if not lost:
         mend = "Keep what matters at the top, and move reference text into a file beside the skill."
         return Flaw(Weight.ADVICE, "skill-cut", path, cut.line, message, mend)
-    mend = "Move the rules to the top of the skill. If it is not yours, invoke it again after a compaction."
+    mend = "Move the rules to the top, or invoke the skill again after each compaction."
     return Flaw(
         Weight.SERIOUS, "rule-behind-cut", path, lost[0].line, f"{message} {_lost_sentence(lost)}", mend
     )

@@ -3,7 +3,8 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from contextlab.simulation.project import MANAGED, USER, Places
@@ -28,7 +29,7 @@ class Machine:
     def current(cls) -> "Machine":
         return cls(Path.home().resolve(), dict(os.environ), Path(_MANAGED_FOLDERS.get(sys.platform, MANAGED)))
 
-    @property
+    @cached_property
     def config(self) -> Path:
         moved = self.env.get("CLAUDE_CONFIG_DIR")
         return self.expanded(moved).absolute() if moved else self.home / ".claude"
@@ -95,6 +96,7 @@ class Layout(Places):
     root: Path
     machine: Machine
     allows_outside: bool = False
+    _real_paths: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
 
     def on_disk(self, path: str) -> Path:
         for prefix, folder in (
@@ -109,7 +111,9 @@ class Layout(Places):
         return self.on_disk(path).as_posix()
 
     def real(self, path: str) -> str:
-        return real(self.on_disk(path)).as_posix()
+        if path not in self._real_paths:
+            self._real_paths[path] = real(self.on_disk(path)).as_posix()
+        return self._real_paths[path]
 
     def imported(self, importer: str, target: str) -> str:
         return Path(

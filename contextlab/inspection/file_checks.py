@@ -18,7 +18,7 @@ from .survey import Survey
 
 # The summary is written by a model, so any words that speak to it will do.
 _STEERS_SUMMARY = re.compile(
-    r"^\W*(?:context )?(?:compact(?:ion|ing|\W*$)|(?:compact|summary|summari[sz]ation) (?:instruction|guid|rule))"
+    r"^\W{0,9}(?:context )?(?:compact(?:ion|ing|\W?$)|(?:compact|summary|summari[sz]ation) (?:instruction|guid|rule))"
     r"|^#.*\bcompaction\b"
     r"|\b(?:when|before|during|on|at|after)\b[^.\n]{0,40}\b(?:compact(?:ing|ion|ed|s)|(?:use|using|you) compact)\b"
     r"|\b(?:when|before|during|on)\b[^.\n]{0,20}/compact\b|\bbeim? (?:der |einer )?(?:kompakt|komprim)ier",

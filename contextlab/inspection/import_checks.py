@@ -36,8 +36,7 @@ def flaws(item: Item, survey: Survey) -> Iterator[Flaw]:
         written = (found.target + found.rest).rstrip(".,;:!?)")
         target = written.replace("\\", "/")
         meant, weight = _place(item, target, survey), Weight.SERIOUS
-        lines = document.body.splitlines()
-        stands_alone = lines[found.line - 1].strip("-* \t") == f"@{written}"
+        stands_alone = bool(re.search(rf"(?m)^[-* \t]*@{re.escape(written)}\s*$", document.body))
         if found.rest and (is_file(meant) or _DOCUMENT.fullmatch(target)):
             message = f"@{written} imports nothing, because a backslash ends the path."
             mend = "Write / and not \\ in an import, on Windows too."

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from contextlab.simulation import markup
 
-_ORDER = r"(?:never|always|do not|don['’]t|immer|niemals|nie)"
 _BINDING = re.compile(
     # An order opens its clause. "It never returns" and "if you do not know" only describe.
-    rf"(?:^|[:;,(–—]|\s-\s|\b(?:and|but|so|then|please|should)\b)\W*(?:(?:you|we)\s+)?(?P<order>{_ORDER})(?=\s+\w|:$)"
+    r"(?:^|[:;,(–—]|\s-\s|\b(?:and|but|so|then|please|should)\b)\W{0,9}(?:(?:you|we)\s+)?"
+    r"(?:never|always|do not|don['’]t|immer|niemals|nie)(?=\s+\w|:$)"
     r"|(?-i:\b(?:NEVER|ALWAYS|DO NOT|DON['’]T)(?=\s+\w))"
     r"|(?<!\ba )\b(?:must|mustn['’]t|shall not)(?=\s+\w)"
     r"|\b(?:muss|musst|müssen|niemals|nie)\s|\b(?:darf|darfst|dürfen)\b[^,]{0,80}\b(?:nicht|kein\w*)\b",
@@ -17,7 +17,7 @@ _BINDING = re.compile(
 )
 # "Must Have" and "Always On" name something. So does what stands in quotes or in code.
 _NAMES = re.compile(
-    r"\b(?:Must|MUST) (?:Have|HAVE)s?\b|^\W*Must haves?\b(?! \w)|(?<=[a-z] )(?:Must|Always|Never) [A-Z][a-z]+"
+    r"\b(?:Must|MUST) (?:Have|HAVE)s?\b|^\W{0,9}Must haves?\b(?! \w)|(?<=[a-z] )(?:Must|Always|Never) [A-Z][a-z]+"
     r"|(?<=\w )\"[^\"]{1,200}\"|“[^”]{1,200}”|`[^`]*`|\b[Dd]o(?:['’]?s)? (?:and|&) [Dd]on['’]ts?"
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)[*_]{0,2}\s+|\s\|\s|\n(?![ \t]*[a-z`(])")

@@ -102,6 +102,11 @@ def dead_keys(content: Json) -> Iterator[DeadKey]:
             message += f" Did you mean {' or '.join(near)}?"
         mend = "Correct the name or remove the key, unless a newer release of Claude Code brought it."
         yield DeadKey((key,), Weight.WARNING, "unknown-setting", message, mend)
+    for event, groups in table(content, "hooks").items():
+        if not isinstance(groups, list) or not all(isinstance(g, dict) and "hooks" in g for g in groups):
+            message = f"A hook for {event} never runs, because it does not stand in a list named hooks."
+            mend = 'Write it as [{"hooks": [{"type": "command", "command": "..."}]}].'
+            yield DeadKey(("hooks", event), Weight.WARNING, "setting-ignored", message, mend)
     for name in table(content, "env"):
         for right in _VARIABLES:
             if name != right and _core(name) == _core(right):

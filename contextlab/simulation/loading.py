@@ -100,12 +100,13 @@ def is_above(folder: str) -> bool:
 
 
 def imports_of(body: str, client: Client) -> list[markup.Import]:
+    """Each once, at its first mention."""
     closing = ".,;:?!)" if client.imports_drop_punctuation else ""
-    return [
-        found if found.rest else found._replace(target=name)
-        for found in markup.imports(body)
-        if (name := found.target.rstrip(closing)) or found.rest
-    ]
+    first: dict[tuple[str, str], int] = {}
+    for target, line, rest in markup.imports(body):
+        if name := target if rest else target.rstrip(closing):
+            first.setdefault((name, rest), line)
+    return [markup.Import(name, line, rest) for (name, rest), line in first.items()]
 
 
 def share_characters(share: float, limit_tokens: int, model: Model, client: Client) -> int:

@@ -24,6 +24,7 @@ def findings(place, *options):
         ({"enabledPlugins": {"a@b": "true"}}, "invalid-settings"),
         ({"skillOverrides": {"a": "zz"}}, "invalid-settings"),
         ({"hooks": []}, "setting-ignored"),
+        ({"hooks": {"SessionStart": [{"type": "command", "command": "true"}]}}, "setting-ignored"),
         ({"promptCacheTtl": 60}, "setting-ignored"),
         ({"env": {"A": 1, "B": True}, "permissions": {"allow": [3], "defaultMode": "manual"}}, None),
         ({"$schema": "x", "//": "Ours", "_comment": "Ours"}, None),

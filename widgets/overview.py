@@ -1,37 +1,29 @@
-"""The learner's progress through the lessons."""
+"""The contents page: the lessons, and where the learner stands."""
 
-import ipywidgets as widgets
+from pathlib import Path
 
-from contextlab.course import html, progress
-from contextlab.course.catalogue import LessonSource, all_lessons
-from contextlab.course.parts import Exercise
-from contextlab.course.questions import written_questions
+import anywidget
+import traitlets
 
-from .frame import Shown, box, live_only
+from contextlab.course import progress
+from contextlab.course.overview import overview_html, overview_script
 
-
-def _row(lesson: LessonSource) -> dict[str, str]:
-    # A guess counts when it is made; being wrong is part of the method.
-    done = {e.part for e in progress.since_reset(lesson.id) if e.correct or e.part.startswith("guess/")}
-    asked = written_questions(lesson.id)
-
-    def tally(kind: str, names: list[str]) -> str:
-        count = sum(f"{kind}/{name}" in done for name in names)
-        return f"{'✓ ' if count == len(names) else ''}{count} of {len(names)}"
-
-    return {
-        "Lesson": lesson.label,
-        "Guesses": tally("guess", [guess.id for guess in asked.guess]),
-        "Exercises": tally("exercise", list(lesson.parts_of(Exercise))),
-        "Quiz": tally("quiz", [question.id for question in asked.quiz]),
-    }
+from .frame import Shown, box
 
 
-def progress_rows() -> list[dict[str, str]]:
-    return [_row(lesson) for lesson in all_lessons().values()]
+class Overview(anywidget.AnyWidget):
+    _esm = overview_script() + Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    markup = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self) -> None:
+        super().__init__(markup=overview_html())
+        self.on_msg(self._send_entries)
+
+    def _send_entries(self, *_: object) -> None:
+        self.send([{"lesson": e.lesson, "part": e.part, "correct": e.correct} for e in progress.history()])
 
 
 def my_progress() -> Shown:
-    table, button = widgets.HTML(html.table(progress_rows())), widgets.Button(description="Update")
-    button.on_click(lambda _: setattr(table, "value", html.table(progress_rows())))
-    return live_only(box("Your progress", [table, button]), "Your progress through the lessons.")
+    live = Overview()
+    saved = {"text/html": live.markup, "text/plain": "The lessons, and your progress through them."}
+    return Shown(box("Your progress", [live]), (saved, {}), kind="progress")

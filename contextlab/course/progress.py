@@ -39,7 +39,7 @@ def record(lesson: str, part: str, value: Any = None, correct: bool | None = Non
 def history(file: Path = FILE) -> list[Entry]:
     """Oldest first. Torn lines, and those of a later format, stay in the file and are passed over."""
     found = []
-    for text in file.read_text("utf-8-sig", "replace").split("\n") if file.exists() else []:
+    for text in file.read_text("utf-8-sig", "replace").split("\n") if file.is_file() else []:
         try:
             line = msgspec.json.decode(text, type=_Line)
         except (msgspec.DecodeError, RecursionError):
@@ -57,8 +57,10 @@ def since_reset(lesson: str, file: Path = FILE) -> list[Entry]:
     """A lesson's entries, oldest first, since the learner last started it again."""
     entries: list[Entry] = []
     for entry in history(file):
-        if entry.lesson == lesson:
-            entries = [] if entry.part == RESET else [*entries, entry]
+        if (entry.lesson, entry.part) == (lesson, RESET):
+            entries.clear()
+        elif entry.lesson == lesson:
+            entries.append(entry)
     return entries
 
 

@@ -8,7 +8,6 @@ from contextlab.widgets import Lesson
 from contextlab.widgets.exam import ExamWidget
 from contextlab.widgets.exercise import ExerciseWidget
 from contextlab.widgets.frame import remember
-from contextlab.widgets.overview import progress_rows
 
 from contextlab.course import progress, results
 from contextlab.course.catalogue import find_lesson
@@ -39,14 +38,6 @@ def test_running_cells_records_nothing_and_a_failed_save_is_said():
     assert not progress.FILE.exists()
     progress.FILE.mkdir()
     assert "not saved" in remember("00", "guess/evening", "same", False)
-
-
-def test_the_overview_counts_what_was_solved_once():
-    for part, correct in [("exercise/meeting", True), ("exercise/meeting", False), ("quiz/cumulative", True)]:
-        progress.record("start_here", part, correct=correct)
-    first, second, *_ = progress_rows()
-    assert (first["Exercises"], first["Quiz"], first["Guesses"]) == ("✓ 1 of 1", "1 of 3", "0 of 2")
-    assert second["Exercises"] == "0 of 1"
 
 
 def take(moment, right):

@@ -1,0 +1,51 @@
+"""The list of lessons on the contents page, and what each lesson asks of a learner.
+
+overview.js fills in where the learner stands. It is JavaScript because the single file has no Python.
+"""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from .catalogue import LessonSource, tracks
+from .figures import JINJA
+from .progress import TEST
+from .questions import written_questions
+
+_PLACED = re.compile(r'^lesson\.(guess|exercise|mission|check|quiz)\((?:"([^"]+)")?', re.MULTILINE)
+
+
+class Outline(NamedTuple):
+    """The parts that can be done, named as in the progress file: "guess/evening"."""
+
+    core: list[str]
+    deeper: list[str]
+
+
+def outline(lesson: LessonSource) -> Outline:
+    def parts_in(text: str) -> list[str]:
+        parts = []
+        for kind, name in _PLACED.findall(text):
+            names = (
+                [question.id for question in written_questions(lesson.id).quiz] if kind == "quiz" else [name]
+            )
+            parts += [f"{'challenge' if kind == 'check' else kind}/{each}" for each in names]
+        return parts
+
+    source = (lesson.folder / "lesson.md").read_text(encoding="utf-8-sig")
+    core, _, deeper = source.partition("\n## Go deeper")
+    return Outline(parts_in(core), parts_in(deeper))
+
+
+def overview_html() -> str:
+    template = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
+    test = [question.id for question in written_questions(TEST).quiz]
+    return (
+        JINJA.overlay(autoescape=True)
+        .from_string(template)
+        .render(tracks=tracks(), outline=outline, test=test)
+    )
+
+
+def overview_script() -> str:
+    return Path(__file__).with_suffix(".js").read_text(encoding="utf-8")

@@ -1,0 +1,62 @@
+"""What a part keeps in the learner's progress, so that it comes back as they left it."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable
+from html import escape
+from typing import Any
+
+import ipywidgets as widgets
+
+from contextlab.course import progress
+
+DRAFT_SECONDS = 0.5  # typing would otherwise add a line for each key
+_ON_RESET: dict[str, dict[str, Callable[[], None]]] = defaultdict(dict)
+
+
+class Memory:
+    def __init__(self, lesson: str, part: str) -> None:
+        self._lesson, self._part = lesson, part
+        self._waiting: asyncio.TimerHandle | None = None
+
+    @property
+    def entries(self) -> list[progress.Entry]:
+        """Since the lesson was last started again, oldest first."""
+        return [entry for entry in progress.since_reset(self._lesson) if entry.part == self._part]
+
+    @property
+    def last(self) -> progress.Entry | None:
+        return next(reversed(self.entries), None)
+
+    def record(self, value: Any = None, correct: bool | None = None) -> str:
+        """Returns HTML that says so if it could not be saved."""
+        if self._waiting:
+            self._waiting.cancel()
+        try:
+            progress.record(self._lesson, self._part, value, correct)
+        except OSError as error:
+            return f'<p class="contextlab-note">Your progress was not saved: {escape(str(error))}</p>'
+        return ""
+
+    def draft(self, value: Any) -> None:
+        """Record what has not been judged, once the learner pauses."""
+        if self._waiting:
+            self._waiting.cancel()
+        try:
+            self._waiting = asyncio.get_running_loop().call_later(DRAFT_SECONDS, self.record, value)
+        except RuntimeError:  # no kernel
+            self.record(value)
+
+
+def restartable(lesson: str, part: str, make: Callable[[], widgets.Widget]) -> widgets.Widget:
+    """What `make` gives, made anew when the learner starts the lesson again."""
+    holder = widgets.VBox([make()])
+    _ON_RESET[lesson][part] = lambda: setattr(holder, "children", [make()])
+    return holder
+
+
+def start_again(lesson: str) -> str:
+    if not (warning := Memory(lesson, progress.RESET).record()):
+        for remake in _ON_RESET[lesson].values():
+            remake()
+    return warning

@@ -13,7 +13,7 @@ from contextlab.simulation.loading import Loads
 from .finding import Owner, ProjectFinding, Weight
 from .report import Entry, ProjectReport
 
-WIDTH = 100
+WIDTH = 90
 MOST_HEADINGS = 12
 FINDING_LINES = 52  # with the rest of a short report, about two screens
 LARGEST_FILES = 5

@@ -18,7 +18,7 @@ MOVES: dict[str, Callable[[Session], None]] = {
     "start": lambda session: None,
     "prompt": lambda session: session.ask(PROMPT),
     "read": lambda session: session.read("api/auth.py", 9_000),
-    "tests": lambda session: session.run("pytest", 14_000),
+    "tests": lambda session: session.run("pytest", 12_000),
     "mcp": lambda session: session.call("github", "get_issue", 5_000),
     "subagent": _search_logs,
     "skill": lambda session: session.use_skill("deploy"),

@@ -187,7 +187,7 @@ def ci_view(commit: str, model: str) -> View:
     else:
         headline = "The check passes, and there is no new finding."
     output = text.joined([*text.finding_lines(report), "", text.check_line(report)])
-    return View(headline, panels=[Panel(f"contextlab inspect --check --model {model}", output, "serious")])
+    return View(headline, panels=[Panel(f"contextlab inspect --check --model {model}", output, "serious:")])
 
 
 def check_split(project: Any) -> Verdict:

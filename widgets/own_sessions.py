@@ -4,15 +4,12 @@ import sys
 
 import ipywidgets as widgets
 
-from contextlab.charts import audit as charts
-from contextlab.charts.theme import specification
-from contextlab.explorers.audit.report import Report, session_labels
-from contextlab.explorers.audit.views import overview_view, savings_view, session_view
+from contextlab.audit.page import fragment
+from contextlab.audit.report import Audit
 from contextlab.transcripts import History, default_folder, read_paths, read_uploads
 
 from .files import FileSource, is_remote
 from .frame import Shown, box, live_only
-from .view import ViewWidget
 
 _LOCAL = (
     "Everything stays on this machine. Leave the path empty for Claude Code's own folder. "
@@ -40,28 +37,12 @@ class OwnSessions:
             accept=".json" if remote else ".jsonl,.json",
             default=default_folder,
         )
-        self.results = widgets.VBox()
+        self.results = widgets.HTML()
         about = _REMOTE if remote else _BROWSER if sys.platform == "emscripten" else _LOCAL
         self.box = box("Your sessions", [widgets.HTML(f"<p>{about}</p>"), self.source.box, self.results])
 
     def _show(self, history: History) -> None:
-        self.results.children = _results(Report(history, progress=self.source.progress))
-
-
-def _results(report: Report) -> list[widgets.Widget]:
-    options = [(label, index) for index, label in enumerate(session_labels(report.dearest))]
-    menu = widgets.Dropdown(options=options, description="Dearest first")
-    session = ViewWidget(specification(charts.session_chart()), session_view(report.dearest[0]))
-    menu.observe(lambda change: session.show(session_view(report.dearest[change.new])), "value")
-    return [
-        widgets.HTML("<h4>Where the cost went</h4>"),
-        ViewWidget(specification(charts.parts_chart()), overview_view(report)),
-        widgets.HTML("<h4>What would have saved most</h4>"),
-        ViewWidget(specification(charts.savings_chart()), savings_view(report)),
-        widgets.HTML("<h4>One session</h4>"),
-        menu,
-        session,
-    ]
+        self.results.value = fragment(Audit(history, progress=self.source.progress))
 
 
 def own_sessions() -> Shown:

@@ -107,6 +107,12 @@ def find_lesson(name: str) -> LessonSource:
     return known[one_of("lesson", name, known)]
 
 
+def number_of(lesson_id: str) -> str:
+    """It reads no lesson, so a command can name one at no cost."""
+    numbers = {name: number for track in tracks().values() for number, name in track.lessons.items()}
+    return numbers[one_of("lesson", lesson_id, numbers)]
+
+
 def notebooks() -> dict[str, Path]:
     """Each lesson's number, and its built notebook."""
     return {lesson.number: lesson.notebook for lesson in all_lessons().values()}

@@ -5,24 +5,17 @@ A template whose name starts with an underscore is a layout, and gives none.
 
 from dataclasses import replace
 
-import jinja2
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from contextlab.simulation import facts, load_scenario, models
+from contextlab.simulation import load_scenario, models
 
 from . import html, workshop
-from .catalogue import COURSE
-from .figures import JINJA, fill, names
+from .figures import fill, names
 from .parts import Challenge, Exercise
 from .questions import questions
+from .templates import PAGES, TEMPLATES
 
-TEMPLATES = COURSE / "pages"
-_JINJA = JINJA.overlay(
-    loader=jinja2.FileSystemLoader(TEMPLATES),
-    autoescape=jinja2.select_autoescape(),
-    lstrip_blocks=True,
-)
 _MARKDOWN = MarkdownIt()
 
 
@@ -39,7 +32,6 @@ def render(name: str) -> str:
     known = {
         **names(),
         "questions": questions,
-        "facts": facts.all_facts(),
         "models": models.all_models(),
         "workshop": workshop,
         "Exercise": Exercise,
@@ -49,9 +41,9 @@ def render(name: str) -> str:
         "replace": replace,
         "scenario": lambda name: load_scenario(TEMPLATES / name),
     }
-    return _JINJA.get_template(name).render(known)
+    return PAGES.get_template(name).render(known)
 
 
 def pages() -> dict[str, str]:
-    listed = _JINJA.list_templates(filter_func=lambda name: not name.split("/")[-1].startswith(("_", ".")))
+    listed = PAGES.list_templates(filter_func=lambda name: not name.split("/")[-1].startswith(("_", ".")))
     return {name: render(name) for name in listed}

@@ -22,8 +22,10 @@ def simulation(version: str | None = None) -> Stage:
 class _Watched(Session):
     sent: list[Sent]
 
-    def _bill(self, kind: Kind, label: str, output_tokens: int, wait_seconds: float) -> bool:
-        went_out = super()._bill(kind, label, output_tokens, wait_seconds)
+    def _bill(
+        self, kind: Kind, label: str, output_tokens: int, wait_seconds: float, resent_tokens: int = 0
+    ) -> bool:
+        went_out = super()._bill(kind, label, output_tokens, wait_seconds, resent_tokens)
         if went_out and kind is Kind.SUMMARY:
             self.sent.append(Sent("summary", self.context.text))
         elif went_out:

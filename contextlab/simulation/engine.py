@@ -71,6 +71,7 @@ class Engine:
         self._is_fast = False
         self._last_request_at = 0.0
         self._broken_by: Miss | None = Miss.FIRST
+        self._most_read_tokens: int | None = None  # for a recorded miss that has no known cause
         self._owed_reread_tokens = 0
         self._turns_since_compaction: int | None = None
         self._quick_refills = 0
@@ -90,7 +91,10 @@ class Engine:
             self._turns_since_compaction += 1
         return self._bill(kind, label, output_tokens, self.assume.request_seconds)
 
-    def _bill(self, kind: Kind, label: str, output_tokens: int, wait_seconds: float) -> bool:
+    def _bill(
+        self, kind: Kind, label: str, output_tokens: int, wait_seconds: float, resent_tokens: int = 0
+    ) -> bool:
+        """Where one row stands for several requests, `resent_tokens` is the history that the others carry."""
         context, model, cache, key = self.context, self.model, self.cache, self._cache_key
         if context.tokens > self.window.limit_tokens and not self.stopped:
             self._stop(
@@ -107,16 +111,19 @@ class Engine:
         miss = None if continues else self._broken_by or (None if read else Miss.EXPIRED)
         if read < self.shared_tokens:
             read = min(self.shared_tokens, context.tokens)
-        if kind in _NEVER_SENT_AGAIN:  # so it is not worth storing
+        if self._most_read_tokens is not None and kind is not Kind.SUMMARY:
+            read = min(read, self._most_read_tokens)
+        if not cache.minutes:
+            uncached, read, written = context.tokens + resent_tokens, 0, 0
+        elif kind in _NEVER_SENT_AGAIN:  # so it is not worth storing
             uncached, written = context.tokens - read, 0
             cache.refresh(key, context, now)
         else:
-            uncached, written = 0, context.tokens - read
+            uncached, read, written = 0, read + resent_tokens, context.tokens - read
             cache.store(key, context, now)
-        usd = model.price(uncached, read, written, output_tokens, self.client.write_factor(cache.minutes))
-        if self._is_fast:
-            factor = facts.value("fast_price_factor")
-            usd = (usd[0] * factor, usd[1] * factor, usd[2] * factor, usd[3] * factor)
+        rates = model.times(facts.value("fast_price_factor")) if self._is_fast else model
+        write_factor = self.client.write_factor(cache.minutes)
+        usd = rates.price(uncached, read, written, output_tokens, write_factor, context.tokens)
         row = Request(
             now, self.thread, kind, label, model.name, tuple(context.by_category.values()), context.tokens,
             uncached, read, written, output_tokens, *usd, wait_seconds, miss, self._is_fast,

@@ -80,6 +80,11 @@ class Client(msgspec.Struct, frozen=True):
     def write_factor(self, cache_minutes: int) -> float:
         return self.long_write_factor if cache_minutes == self.long_cache_minutes else self.short_write_factor
 
+    def blended_write_factor(self, written_tokens: int, long_written_tokens: int) -> float:
+        """For a logged write, of which a part has the long lifetime."""
+        long_share = min(long_written_tokens / written_tokens, 1) if written_tokens else 0
+        return self.short_write_factor + (self.long_write_factor - self.short_write_factor) * long_share
+
 
 def read_toml(path: Path, shape: type[T]) -> T:
     try:

@@ -53,9 +53,11 @@ class Quota:
 
     def units(self, requests: Iterable[Request]) -> float:
         """Fast mode is paid from usage credits, so it counts for nothing here."""
-        counted = (row for row in requests if not row.fast)
-        weighed_usd = sum(row.cost_usd - (1 - self.read_weight) * row.cache_read_usd for row in counted)
-        return weighed_usd / (model().input_usd / 1_000)
+        return sum(self.weigh(row.cost_usd, row.cache_read_usd) for row in requests if not row.fast)
+
+    def weigh(self, cost_usd: float, cache_read_usd: float) -> float:
+        """The units of a list price, of which `cache_read_usd` is a part."""
+        return (cost_usd - (1 - self.read_weight) * cache_read_usd) / (model().input_usd / 1_000)
 
     def readings(self, requests: Iterable[Request]) -> list["Reading"]:
         """The meter after each request, had no limit stopped the work."""

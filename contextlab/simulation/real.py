@@ -9,7 +9,7 @@ import msgspec
 from .errors import one_of
 from .facts import DATA, client
 from .models import model
-from .replay import Recording
+from .recording import Recording
 
 
 class Logged(NamedTuple):
@@ -35,12 +35,11 @@ class RealSession:
 
     def logged_usd(self) -> list[float]:
         """Each request's cost by its own logged usage, with no simulation."""
-        short, long = client().short_write_factor, client().long_write_factor
         costs = []
         for step, (uncached, read, written, long_written) in zip(
             self.recording.steps, self.logged, strict=True
         ):
-            factor = short + (long - short) * long_written / max(written, 1)
+            factor = client().blended_write_factor(written, long_written)
             costs.append(sum(model(step.model).price(uncached, read, written, step.output_tokens, factor)))
         return costs
 

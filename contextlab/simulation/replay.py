@@ -1,87 +1,89 @@
 """Run a recorded session through the engine, as it was or with other habits."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import Any, NamedTuple
+from bisect import bisect_left, bisect_right
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
 
 import msgspec
 
 from . import facts
 from .assumptions import Assumptions
 from .blocks import Block, Category, Fate, prompt_block, reply_block, routine_block, summary_block
+from .cache import PromptCache
 from .context import Context
-from .engine import Engine
-from .errors import InputError, within
+from .engine import Engine, Stop
+from .errors import LARGEST, InputError, of_type, whole, within
 from .ledger import EventKind, Kind, Miss
+from .recording import Compacted, Recording, Step
 from .window import resolve_window
 
 
-class Step(NamedTuple):
-    """One request, as a transcript shows it. `seconds` counts from the session's start."""
-
-    seconds: float
-    model: str
-    context_tokens: int
-    output_tokens: int
-    after_compaction: bool = False
-    new_prompt: bool = False
-
-
-@dataclass(frozen=True)
-class Recording:
-    steps: Sequence[Step]
-    cache_minutes: int
-    first_cached_tokens: int = 0  # what other sessions had left in the cache
-
-    @property
-    def startup_tokens(self) -> int:
-        """A resumed session opens with history, which a compaction would not keep."""
-        smallest = min(step.context_tokens for step in self.steps)
-        is_plausible = smallest <= 2 * facts.value("startup_p90_tokens")
-        return smallest if is_plausible else int(facts.value("startup_median_tokens"))
-
-    def __repr__(self) -> str:
-        return f"A recording of {len(self.steps):,} requests"
-
-
 class Replay(Engine):
-    """With no options, the session as it was. Options are those of Engine, and `clear_after_minutes`.
+    """With no options, the session as it was. Options are those of Engine, and these:
 
-    The work stays the same: each request adds what it added in the recording. A recorded compaction
-    stays, and is billed, unless the chosen window would have fired before it.
+    `clear_after_minutes`: /clear before a prompt that follows such a break.
+    `dropped_tokens`: how much less history a fork inherits, because its parent has compacted.
+    `summed`: a stretch of plain requests is one row of the ledger. The totals are the same, and come sooner.
+
+    The work stays the same: each request adds what it added in the recording.
     """
 
     def __init__(
-        self, recording: Recording, *, clear_after_minutes: float | None = None, **options: Any
+        self,
+        recording: Recording,
+        *,
+        clear_after_minutes: float | None = None,
+        dropped_tokens: int = 0,
+        summed: bool = False,
+        **options: Any,
     ) -> None:
-        if not recording.steps:
+        if not of_type("recording", recording, Recording).steps:
             raise InputError("the recording has no requests")
         if clear_after_minutes is not None:
             within("clear_after_minutes", clear_after_minutes, 1)
+        self._recording = recording
         self._has_own_window = options.get("window") is not None
-        self._peak_tokens = max(step.context_tokens for step in recording.steps)
-        if options.get("cache_minutes") is None:
-            options["cache_minutes"] = recording.cache_minutes
+        is_uncached = options.get("cache_minutes") is None and not recording.cache_minutes
+        options["cache_minutes"] = options.get("cache_minutes") or recording.cache_minutes or None
         options.setdefault("idle_compaction", False)
-        options["assume"] = replace(options.get("assume") or Assumptions(), request_seconds=0)
+        options["assume"] = _timeless(of_type("assume", options.get("assume") or Assumptions(), Assumptions))
         super().__init__(recording.steps[0].model, **options)
-        self.hidden_compactions = 0  # recorded ones that hide what a larger window would have held
+        if is_uncached:
+            self.cache = PromptCache(0)
+        self.hidden_compactions = 0  # recorded ones that the larger window puts off
         self._clear_after_seconds = (clear_after_minutes or float("inf")) * 60
-        self._fit_window()
-        self._play(recording)
+        self._spared_tokens = 0  # recorded re-reads, after a compaction that did not happen here
+        self._drift: list[tuple[float, int]] = []
+        self._adopt(recording.steps[0])
+        self._open(whole("dropped_tokens", dropped_tokens))
+        # Sliding needs each tool result, and so does a /clear that no cache would notice.
+        is_plain = (
+            self.policy == "summary" and self._clear_after_seconds > self.client.short_cache_minutes * 60
+        )
+        self._play(summed and is_plain)
 
-    def _fit_window(self) -> None:
-        # A log never shows [1m]. A context past the standard trigger is the only sign of it.
-        if self._peak_tokens >= self.model.context_tokens - self.client.reserve_tokens:
-            room = max(self.client.max_window_tokens, self._peak_tokens)
+    def dropped_at(self, seconds: float) -> int:
+        """How much smaller than the recorded one the context is at that moment."""
+        index = bisect_right(self._drift, seconds, key=lambda drift: drift[0])
+        return max(self._drift[index - 1][1], 0) if index else 0
+
+    def _adopt(self, step: Step) -> None:
+        """Take the step's model and prices. A log never shows [1m]: only a large context tells."""
+        self._is_fast, peak_tokens = step.fast, self._recording.peak_tokens
+        self._room_tokens = self.model.context_tokens
+        if peak_tokens >= self.model.context_tokens - self.client.reserve_tokens:
+            room = max(self.client.max_window_tokens, peak_tokens + self.client.reserve_tokens)
+            self._room_tokens = room if peak_tokens > self._room_tokens else self._room_tokens
             self.model = msgspec.structs.replace(self.model, context_tokens=room)
             self.window = resolve_window(self.model, self.settings, self.client)
+        if step.price_factor != 1:
+            self.model = self.model.times(step.price_factor)
         if not self._has_own_window:
             self.window = replace(self.window, trigger_tokens=self.window.limit_tokens + 1)
 
-    def _play(self, recording: Recording) -> None:
-        first = recording.steps[0]
+    def _open(self, dropped_tokens: int) -> None:
+        recording, first = self._recording, self._recording.steps[0]
         self._startup_tokens = startup_tokens = recording.startup_tokens
         shared = min(recording.first_cached_tokens, startup_tokens)
         # A log does not show the layers. The system layer is what a compaction leaves in the cache.
@@ -90,68 +92,131 @@ class Replay(Engine):
         self.context = Context(
             (Block("System prompt and tools", Category.SYSTEM, system_tokens, "", Fate.UNCHANGED),),
             (),
-            [*self._restore([]), prompt_block(first.context_tokens - startup_tokens)],
+            [
+                *self._restore([]),
+                prompt_block(max(first.context_tokens - startup_tokens - dropped_tokens, 0)),
+            ],
         )
         self.seconds = first.seconds
-        self.shared_tokens = recording.first_cached_tokens
+        self.shared_tokens = max(recording.first_cached_tokens - dropped_tokens, shared)
         self._send(Kind.PROMPT, "Prompt", first.output_tokens)
         # In public sessions that prefix outlasts most breaks with the long lifetime, and few with the short.
         self.shared_tokens = shared if self.cache.minutes == self.client.long_cache_minutes else 0
-        for before, step in pairwise(recording.steps):
-            if self.stopped:
-                return
-            self._step(before, step)
+
+    def _play(self, summed: bool) -> None:
+        steps, index = self._recording.steps, 1
+        while index < len(steps) and not self.stopped:
+            before = steps[index - 1]
+            self._drift.append((before.seconds, before.context_tokens - self.context.tokens))
+            end = self._stretch_end(index) if summed else index
+            if end > index:
+                self._stretch(index, end)
+            else:
+                self._step(before, steps[index])
+            index = max(end, index + 1)
+        self._drift.append((steps[-1].seconds, steps[-1].context_tokens - self.context.tokens))
+
+    def _stretch_end(self, start: int) -> int:
+        """The first step from `start` on at which the engine may have anything to decide."""
+        turns, sums = self._turns_since_compaction, self._recording.sums
+        is_settled = turns is None or turns >= self.client.thrashing_turns
+        if self._owed_reread_tokens or self._spared_tokens or not is_settled:
+            return start
+        ceiling = min(self.window.trigger_tokens or LARGEST, self.window.limit_tokens + 1)
+        if self.context.tokens <= self.model.surcharge_above_tokens:
+            ceiling = min(ceiling, self.model.surcharge_above_tokens + 1)
+        drift = sums.contexts[start - 1] - self.context.tokens
+        return bisect_left(sums.contexts, ceiling + drift, start, sums.plain_until[start])
+
+    def _stretch(self, start: int, end: int) -> None:
+        steps, sums = self._recording.steps, self._recording.sums
+        drift = sums.contexts[start - 1] - self.context.tokens
+        resent_tokens = sums.sent_tokens[end - 1] - sums.sent_tokens[start] - drift * (end - 1 - start)
+        self.seconds += steps[end - 1].seconds - steps[start - 1].seconds
+        self.cache.store(self._cache_key, self.context, self.seconds)  # each request kept it warm
+        self.context.add(routine_block(sums.contexts[end - 1] - sums.contexts[start - 1]))
+        output_tokens = sums.output_tokens[end] - sums.output_tokens[start]
+        self._bill(Kind.TOOL_ROUND, "Plain requests", output_tokens, 0, resent_tokens)
 
     def _step(self, before: Step, step: Step) -> None:
         gap_seconds = step.seconds - before.seconds
-        growth = step.context_tokens - before.context_tokens
+        growth, compacted = step.context_tokens - before.context_tokens, None
         if step.after_compaction:
-            self._recorded_compaction(before, step)
-            growth = 0
+            compacted = step.compacted or Compacted(step.seconds, before.context_tokens, by_window=False)
+            growth = min(max(compacted.tokens - before.context_tokens, 0), self.client.reserve_tokens)
         elif growth < 0:
-            # What another habit has already dropped cannot be dropped again.
-            held = (self.context.tokens - self._startup_tokens) / (
-                before.context_tokens - self._startup_tokens
-            )
-            cause = None if gap_seconds > self.cache.minutes * 60 else Miss.HISTORY
-            self._shrink(round(-growth * min(max(held, 0), 1)), cause)
+            self._shrink(before, -growth, None if gap_seconds > self.cache.minutes * 60 else Miss.HISTORY)
             growth = 0
+        elif self._spared_tokens:
+            spared = min(self._spared_tokens, growth)
+            self._spared_tokens, growth = self._spared_tokens - spared, growth - spared
         reply_tokens = min(before.output_tokens, growth)
         self.context.add(reply_block(reply_tokens))
         if step.new_prompt and gap_seconds >= self._clear_after_seconds:
             self._clear()
-        self._pass_time_until(self.seconds + gap_seconds)
-        if step.model != before.model:
+        arrival = (prompt_block if step.new_prompt else routine_block)(growth - reply_tokens)
+        due_at = self.seconds + gap_seconds
+        if compacted:
+            self._pass_time_until(due_at - (step.seconds - compacted.seconds))
+            self.context.add(arrival)
+            self._recorded_compaction(before, step, compacted)
+        self._pass_time_until(due_at)
+        if (step.model, step.price_factor, step.fast) != (before.model, before.price_factor, before.fast):
             self._use_model(step.model)
-            self._fit_window()
+            self._adopt(step)
+        if not compacted:
+            self.context.add(arrival)
+        if step.cached_tokens is not None:
+            lost_tokens = max(step.cached_tokens - self._startup_tokens, 0) * (1 - self._held(step))
+            self._most_read_tokens = step.cached_tokens - round(lost_tokens)
         if step.new_prompt:
-            self.context.add(prompt_block(growth - reply_tokens))
             self._send(Kind.PROMPT, "Prompt", step.output_tokens)
         else:
-            self.context.add(routine_block(growth - reply_tokens))
             self._send(Kind.TOOL_ROUND, "Tool round", step.output_tokens)
+        self._most_read_tokens = None
 
-    def _recorded_compaction(self, before: Step, step: Step) -> None:
-        trigger = self.window.trigger_tokens
-        if self._has_own_window and trigger is not None and trigger < before.context_tokens:
+    def _recorded_compaction(self, before: Step, step: Step, compacted: Compacted) -> None:
+        """It stays, unless another window or another habit has made it needless."""
+        reserve, assume = self.client.reserve_tokens, self.assume
+        if self._has_own_window:
+            if (self.window.trigger_tokens or LARGEST) < before.context_tokens:
+                return
+            # A window that fires within a reserve of the recorded point is the recorded window.
+            trigger = min(self.window.tokens, self._room_tokens) - reserve
+            if compacted.by_window and trigger > compacted.tokens + reserve:
+                self.hidden_compactions += 1
+                self._spared_tokens = assume.reread_tokens
+                return
+        was_emptied = self.context.tokens < before.context_tokens
+        if (
+            was_emptied
+            and self.context.tokens <= step.context_tokens + assume.summary_tokens + assume.reread_tokens
+        ):
             return
-        # A window that fires within a reserve of the recorded point is the recorded window.
-        wanted_trigger = (self.window.winner.tokens or 0) - self.client.reserve_tokens
-        is_larger = wanted_trigger > before.context_tokens + self.client.reserve_tokens
-        self.hidden_compactions += self._has_own_window and is_larger
-        if self.context.tokens < min(before.context_tokens, step.context_tokens):
-            return  # another habit has already emptied the context
-        self._bill(Kind.SUMMARY, "Summary (recorded)", self.assume.summary_tokens, 0)
-        self.ledger.rows[-1] = self.ledger[-1]._replace(wait_seconds=self.assume.summary_seconds)
-        rest_tokens = step.context_tokens - self.context.startup_tokens - self._project_tokens
-        messages = [summary_block(rest_tokens), *self._restore([])]
-        self._note(
-            EventKind.COMPACTION, f"recorded: {self.context.tokens:,} to {step.context_tokens:,} tokens"
-        )
+        tokens = self.context.tokens
+        if not self._bill(Kind.SUMMARY, "Summary (recorded)", assume.summary_tokens, 0):
+            return
+        self.ledger.rows[-1] = self.ledger[-1]._replace(wait_seconds=assume.summary_seconds)
+        messages = [summary_block(step.context_tokens - self._startup_tokens), *self._restore([])]
+        self._note(EventKind.COMPACTION, f"recorded: {tokens:,} to {step.context_tokens:,} tokens")
         self._replace(self.context.with_messages(messages), Miss.COMPACTION)
+        self._owed_reread_tokens = self._spared_tokens = 0  # the recording has its own
 
-    def _shrink(self, tokens: int, cause: Miss | None) -> None:
+    def _make_room(self, trigger_tokens: int) -> None:
+        """A log may have only short tasks. With no room at all, the first longer one stops."""
+        if self._startup_tokens + self.assume.summary_tokens >= trigger_tokens:
+            self._stop(Stop.THRASHING, "thrashing: the start-up load and a summary alone fill the window")
+        else:
+            super()._make_room(trigger_tokens)
+
+    def _held(self, step: Step) -> float:
+        """The share of the step's history that the context has, too."""
+        history_tokens = step.context_tokens - self._startup_tokens
+        return min(max((self.context.tokens - self._startup_tokens) / (history_tokens or 1), 0), 1)
+
+    def _shrink(self, before: Step, tokens: int, cause: Miss | None) -> None:
         """Mostly dropped thinking. That rewrites the history, so the cache loses it."""
+        tokens = round(tokens * self._held(before))  # what is already dropped cannot be dropped again
         left = dict.fromkeys(Category, 0)
         for block in self.context.messages:
             left[block.category] += block.tokens
@@ -171,3 +236,9 @@ class Replay(Engine):
 
     def _restore(self, summarised: list[Block]) -> list[Block]:
         return [Block("Project context", Category.INSTRUCTIONS, self._project_tokens, "", Fate.RELOADED)]
+
+
+@lru_cache(maxsize=32)
+def _timeless(assume: Assumptions) -> Assumptions:
+    """The recording has the times."""
+    return replace(assume, request_seconds=0)

@@ -4,21 +4,23 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 from os.path import commonprefix
 from pathlib import PurePath
 from typing import NamedTuple
 
+from contextlab.formats import counted
 from contextlab.output import printable
 from contextlab.simulation import Assumptions, InputError
 from contextlab.simulation.facts import value
 from contextlab.simulation.quota import Quota
 from contextlab.transcripts import History
-from contextlab.transcripts.advice import NEARLY_AS_GOOD, counted
+from contextlab.transcripts.advice import NOISE_SHARE, WINDOWS, Objection, objection, preferred_window
 from contextlab.transcripts.reading import Progress, quietly
-from contextlab.transcripts.whatif import Habits, Outcome, WhatIf, assumption_range, total
+from contextlab.transcripts.spending import Spending, total
+from contextlab.transcripts.whatif import Habits, WhatIf, assumption_range
 
-WINDOWS = (400_000, 300_000, 250_000, 200_000, 150_000, 120_000, 100_000)
-NOISE_SHARE: float = value("worthwhile_saving_share")  # a smaller change is within a replay's error
+__all__ = ["NOISE_SHARE", "WINDOWS", "Billing", "Case", "Effect", "Impact", "Option", "Spread", "Team"]
 
 
 class Case(NamedTuple):
@@ -27,10 +29,14 @@ class Case(NamedTuple):
     assume: Assumptions
     read_weight: float | None = None
 
-    def amount(self, outcome: Outcome) -> float:
-        if self.read_weight is None:
-            return outcome.cost_usd
-        return outcome.quota_units(Quota(read_weight=self.read_weight))
+    @property
+    def quota(self) -> Quota | None:
+        return None if self.read_weight is None else _quota(self.read_weight)
+
+
+@cache
+def _quota(read_weight: float) -> Quota:
+    return Quota(read_weight=read_weight)
 
 
 class Billing(StrEnum):
@@ -47,21 +53,21 @@ class Billing(StrEnum):
 class Effect(StrEnum):
     GAINS = "gains"
     UNAFFECTED = "unaffected"
+    EVEN = "breaks even"
     LOSES = "loses"
     STOPS = "would stop"
 
 
-class Change(NamedTuple):
+class Impact(NamedTuple):
     """What a window does to one member, or to the whole team, in one case."""
 
-    before: Outcome
-    after: Outcome
+    before: Spending
+    after: Spending
     case: Case
 
     @property
     def saving(self) -> float:
-        before = self.case.amount(self.before)
-        return 1 - self.case.amount(self.after) / before if before else 0.0
+        return self.after.saving_over(self.before, self.case.quota)
 
     @property
     def summaries(self) -> int:
@@ -76,7 +82,7 @@ class Change(NamedTuple):
         if self.after.stopped_sessions:
             return Effect.STOPS
         if abs(self.saving) < NOISE_SHARE:
-            return Effect.UNAFFECTED
+            return Effect.EVEN if self.summaries or self.after.hidden_compactions else Effect.UNAFFECTED
         return Effect.GAINS if self.saving > 0 else Effect.LOSES
 
 
@@ -84,10 +90,10 @@ class Change(NamedTuple):
 class Spread:
     """A change in each case of a billing, the usual one first."""
 
-    changes: Sequence[Change]
+    changes: Sequence[Impact]
 
     @property
-    def usual(self) -> Change:
+    def usual(self) -> Impact:
         return self.changes[0]
 
     @property
@@ -117,13 +123,18 @@ class Option:
     @property
     def objection(self) -> str:
         """What speaks against it in any case, or nothing. It names nobody."""
-        if stopped := self.who_may(Effect.STOPS):
+        stopped = self.who_may(Effect.STOPS)
+        found = objection(self.team.savings, stops=bool(stopped)) if self.window else None
+        if found is Objection.STOPS:
             return f"work may stop for {counted(len(stopped), 'member')}"
         if losers := self.who_may(Effect.LOSES):
             return f"{counted(len(losers), 'member')} may lose"
-        if self.window and min(self.team.savings) < NOISE_SHARE:
-            return "it may save too little to tell"
-        return ""
+        return "it may save too little to tell" if found else ""
+
+    @property
+    def replaced(self) -> list[str]:
+        """The members who compact earlier today, by a window of their own."""
+        return [name for name, spread in self.members.items() if spread.usual.after.hidden_compactions]
 
 
 class Team:
@@ -139,22 +150,26 @@ class Team:
         for index, session in enumerate(history.sessions):
             indices[names[session.source]].append(index)
         self._indices = dict(sorted(indices.items()))
-        self._outcomes: dict[tuple[int | None, Assumptions], dict[str, Outcome]] = {}
+        self._outcomes: dict[tuple[int | None, Assumptions], dict[str, Spending]] = {}
 
     @property
     def members(self) -> list[str]:
         return list(self._indices)
 
-    def change(self, window: int | None, case: Case, baseline: int | None = None) -> Change:
-        """For the whole team. `baseline` is the window to compare with; None is the sessions as logged."""
-        before, after = (total(self._each(size, case.assume).values()) for size in (baseline, window))
-        return Change(before, after, case)
+    def change(self, window: int | None, case: Case) -> Impact:
+        """For the whole team, against what today's client does unasked."""
+        before, after = (total(self._each(size, case.assume).values()) for size in (None, window))
+        return Impact(before, after, case)
+
+    def update(self, case: Case) -> Impact:
+        """What today's defaults alone do to the sessions as they were logged."""
+        return Impact(total(self._what_if.logged(case.assume)), self.change(None, case).before, case)
 
     def option(self, window: int | None, billing: Billing) -> Option:
         def spread(name: str) -> Spread:
             return Spread(
                 [
-                    Change(self._each(None, case.assume)[name], self._each(window, case.assume)[name], case)
+                    Impact(self._each(None, case.assume)[name], self._each(window, case.assume)[name], case)
                     for case in billing.cases
                 ]
             )
@@ -172,12 +187,13 @@ class Team:
         return {w: 1 + sum(other > own for other in savings.values()) for w, own in savings.items()}
 
     def suggestion(self, billing: Billing) -> int | None:
-        """Of the windows with no objection, the largest that saves nearly as much as the best."""
-        safe = {o.window: o.team.usual.saving for o in self.options(billing) if o.window and not o.objection}
-        enough = NEARLY_AS_GOOD * max(safe.values(), default=0)
-        return max((window for window, saving in safe.items() if saving >= enough), default=None)
+        """By the audit's rule, and so that no member loses."""
+        options = self.options(billing)
+        return preferred_window(
+            {o.window: o.team.usual.saving for o in options if o.window and not o.objection}
+        )
 
-    def _each(self, window: int | None, assume: Assumptions) -> dict[str, Outcome]:
+    def _each(self, window: int | None, assume: Assumptions) -> dict[str, Spending]:
         if (window, assume) not in self._outcomes:
             each = self._what_if.each(Habits(window=window), assume)
             self._outcomes[window, assume] = {

@@ -13,11 +13,11 @@ from contextlab.inspection.sample import inspect_copy
 from contextlab.output import printable
 from contextlab.simulation import InputError, Project
 from contextlab.simulation.errors import one_of
-from contextlab.simulation.facts import DATA, value
+from contextlab.simulation.facts import DATA
 from contextlab.simulation.window import KEY, VARIABLE
 
 from .comparison import WINDOWS, Billing, Effect, Team
-from .wording import evidence, ranking_sentence, saving_sentence, signed, window_rows
+from .wording import evidence, ranking_sentence, saving_sentence, window_rows
 
 SETTINGS, INSTRUCTIONS, CI, RATIONALE = "settings.json", "compact-instructions.md", "ci.env", "rationale.md"
 KEEP = """The task, and what is still to do.
@@ -61,7 +61,6 @@ def policy_files(policy: Policy, team: Team, today: datetime.date) -> dict[str, 
         raise InputError(f"the review date is {policy.review}; choose a day after {today}")
     option = team.option(policy.window, policy.billing)
     template = JINJA.from_string((DATA / "policy" / RATIONALE).read_text(encoding="utf-8"))
-    against_default = team.change(policy.window, option.team.usual.case, value("default_window_tokens"))
     rationale = template.render(
         policy=policy,
         today=today,
@@ -71,7 +70,6 @@ def policy_files(policy: Policy, team: Team, today: datetime.date) -> dict[str, 
         is_quota=policy.billing is Billing.QUOTA,
         evidence=evidence(team, option),
         saving=saving_sentence(option, policy.billing),
-        against_default=signed(against_default.saving),
         objection=option.objection,
         longest_wait_minutes=max(spread.usual.wait_minutes for spread in option.members.values()),
         finishes=not option.who(Effect.STOPS),

@@ -6,7 +6,7 @@ from contextlab.charts.common import Rows
 from contextlab.charts.theme import COLOURS
 from contextlab.course.parts import View
 from contextlab.formats import percent, short
-from contextlab.team.comparison import NOISE_SHARE, WINDOWS, Billing, Case, Change, Effect, Option, Team
+from contextlab.team.comparison import NOISE_SHARE, WINDOWS, Billing, Case, Effect, Impact, Option, Team
 from contextlab.team.wording import (
     evidence,
     ranking_sentence,
@@ -24,7 +24,7 @@ def window_name(window: int | None) -> str:
     return short(window) if window else "Change nothing"
 
 
-def _row(case: str, change: Change, savings: list[float], label: str) -> dict[str, Any]:
+def _row(case: str, change: Impact, savings: list[float], label: str) -> dict[str, Any]:
     """Unfinished work gets no bar."""
     finishes = change.effect is not Effect.STOPS
     return {
@@ -50,12 +50,14 @@ def _member_rows(option: Option) -> Rows:
     rows = []
     for name, spread in option.members.items():
         usual, label = spread.usual, str(spread.usual.effect)
-        if usual.effect is not Effect.UNAFFECTED:
+        if usual.effect in (Effect.GAINS, Effect.LOSES):
             label += f" {abs(usual.saving):.0%}"
         if spread.may(Effect.STOPS):
             label += ", may stop"
         elif spread.may(Effect.LOSES) and usual.effect is not Effect.LOSES:
             label += ", may lose"
+        if name in option.replaced:
+            label += ", own window replaced"
         rows.append(_row(name, usual, spread.savings, label))
     return rows
 
@@ -89,17 +91,16 @@ def options_view(team: Team, billing: Billing) -> View:
     )
 
 
-def ranking_view(team: Team, case: Case, baseline: int | None) -> View:
-    changes = {window: team.change(window, case, baseline) for window in WINDOWS}
+def ranking_view(team: Team, case: Case) -> View:
+    changes = {window: team.change(window, case) for window in WINDOWS}
     ranks = team.ranks(case)
     rows = [
         _row(short(window), change, [change.saving], f"{signed(change.saving)}, rank {ranks.get(window)}")
         for window, change in changes.items()
     ]
     best = min(ranks, key=ranks.__getitem__)
-    against = f"a window of {short(baseline)}" if baseline else "the sessions as they were logged"
     what = Billing.API if case.read_weight is None else Billing.QUOTA
-    headline = f"{short(best)} comes first. It saves {signed(changes[best].saving)} of the {what}, against {against}."
+    headline = f"{short(best)} comes first. It saves {signed(changes[best].saving)} of the {what}."
     if changes[best].effect is not Effect.GAINS:
         headline += " That is too little to tell from nothing."
     note = (

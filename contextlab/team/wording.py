@@ -1,7 +1,6 @@
 """A comparison in words, for the lesson and the rationale alike. Nothing here names a member."""
 
-from contextlab.formats import duration, short, usd
-from contextlab.transcripts.advice import counted
+from contextlab.formats import counted, duration, short, usd
 
 from .comparison import Billing, Effect, Option, Spread, Team
 from .sample import sample_credit
@@ -29,22 +28,21 @@ def saving_sentence(option: Option, billing: Billing) -> str:
             f"{opening} refills right after each summary, so the client would stop for {len(stopped)} of "
             f"{counted(len(option.members), 'member')}. Unfinished work is no saving."
         )
-    amount = f"{abs(usual.saving):.0%}"
-    does = f"adds {amount} to" if round(usual.saving, 2) < 0 else f"saves {amount} of"
-    if billing is Billing.API:
-        does += f" the API bill of {usd(usual.before.cost_usd)} as logged"
-    else:
-        does += " the quota used as logged"
+    amount, wait = f"{abs(usual.saving):.0%}", waiting(usual.wait_minutes)
+    whole = f"the API bill of {usd(usual.before.cost_usd)}" if billing is Billing.API else "the quota used"
+    first = (
+        f"{opening} adds {amount} to {whole}, for {wait} more waiting."
+        if round(usual.saving, 2) < 0
+        else f"{opening} saves {amount} of {whole}, for {wait} more waiting."
+    )
     verbs = {
         Effect.GAINS: ("gains", "gain"),
         Effect.LOSES: ("loses", "lose"),
+        Effect.EVEN: ("breaks even", "break even"),
         Effect.UNAFFECTED: ("is unaffected", "are unaffected"),
     }
     who = [counted(count, *verb) for effect, verb in verbs.items() if (count := len(option.who(effect)))]
-    return (
-        f"{opening} {does}, for {waiting(usual.wait_minutes)} more waiting. "
-        f"Of {counted(len(option.members), 'member')}, {', '.join(who)}."
-    )
+    return f"{first} Of {counted(len(option.members), 'member')}, {', '.join(who)}."
 
 
 def ranking_sentence(team: Team, billing: Billing) -> str:
@@ -86,17 +84,21 @@ def evidence(team: Team, option: Option) -> str:
     history = team.history
     days = [session.day for session in history.sessions]
     notes = [sample_credit() if team.is_sample else f"{team}, from {min(days)} to {max(days)}."]
+    update = team.update(option.team.usual.case)
+    if update.before != update.after:
+        notes.append(
+            f"An update to today's client alone saves {signed(update.saving)}. All figures come on top of that."
+        )
     if repeated := history.repeated_sessions:
         notes.append(f"{counted(repeated, 'session')} came twice, and counted once.")
-    if unread := len(history.unreadable_files):
+    if unread := len(history.unread):
         notes.append(f"{counted(unread, 'file')} could not be read.")
     if history.skipped_lines:
         notes.append(f"{counted(history.skipped_lines, 'damaged line')} had to be skipped.")
     if unpriced := len(history.unpriced_models):
-        notes.append(f"Prices are guessed for {counted(unpriced, 'unknown model')}.")
-    if hidden := option.team.usual.after.hidden_compactions:
+        notes.append(f"The figures leave out {counted(unpriced, 'model')} with no known price.")
+    if replaced := len(option.replaced):
         notes.append(
-            f"{counted(hidden, 'logged compaction lies', 'logged compactions lie')} well below this window. "
-            "The replay compacts there too, and cannot tell what a larger context would have cost."
+            f"This window replaces a smaller one that {counted(replaced, 'member has', 'members have')} today."
         )
     return " ".join(notes)

@@ -4,6 +4,7 @@ from functools import cache
 
 from contextlab.simulation.real import real_session
 
+from .assemble import defaults_of
 from .rows import Compacted
 from .scan import Boundary
 from .sessions import Call, LoggedSession, Thread, Usage
@@ -27,5 +28,7 @@ def sample_session(name: str) -> LoggedSession:
         Boundary(call.seconds, n, Compacted()) for n, call in enumerate(calls) if call.after_compaction
     ]
     return LoggedSession(
-        Thread(calls, [estimated(boundary, calls) for boundary in boundaries]), project=real.title
+        Thread(calls, [estimated(boundary, calls) for boundary in boundaries]),
+        project=real.title,
+        had=defaults_of(real.version),
     )

@@ -4,7 +4,7 @@ from typing import Any
 
 from contextlab.charts.team import savings_chart
 from contextlab.course.controls import buttons, named, slider
-from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
+from contextlab.course.parts import Exercise, Explorer, LessonPart, Panel, Verdict, View
 from contextlab.formats import duration, percent, short
 from contextlab.simulation import Assumptions
 from contextlab.simulation.facts import fact, value
@@ -16,18 +16,18 @@ from contextlab.transcripts.whatif import assumption_range
 
 from . import rollout
 
-TARGET_SHARE, MOST_WAIT_MINUTES = 0.35, 10
-CHOSEN, CHEAPEST, DEFAULT = 250_000, 150_000, value("default_window_tokens")
-USUAL, KIND, HARSH = assumption_range(Assumptions())
+TARGET_SHARE, MOST_WAIT_MINUTES = 0.12, 5
+CHOSEN, CHEAPEST = 250_000, 150_000
+USUAL, KIND, *_, HARSH = assumption_range(Assumptions())
 
 
 def team_view(window: int, billing: Billing) -> View:
     return members_view(sample_team(), window, billing)
 
 
-def assumed_view(read_weight: float | str, assume: Assumptions, baseline: int) -> View:
+def assumed_view(read_weight: float | str, assume: Assumptions) -> View:
     case = Case(assume, None if isinstance(read_weight, str) else read_weight)
-    return ranking_view(sample_team(), case, baseline or None)
+    return ranking_view(sample_team(), case)
 
 
 def files_view(window: int, shown: str) -> View:
@@ -66,30 +66,6 @@ def check_decision(window: int, place: str) -> Verdict:
     return Verdict(True, f"{result} Nobody pays more, and a fresh clone gets the setting.")
 
 
-_TEAMS: tuple[tuple[dict[int, list[float | None]], int | None, str], ...] = (
-    ({300_000: [0.2, 0.1], 200_000: [0.3, 0.2]}, 200_000, "One window is better in every case."),
-    ({300_000: [0.2, 0.15], 150_000: [0.5, 0.05]}, 300_000, "The best mean is not the best worst case."),
-    ({200_000: [0.2, 0.1], 100_000: [0.6, None]}, 200_000, "A window that may stop the work is out."),
-    ({300_000: [0.1, -0.05], 200_000: [0.2, -0.2]}, None, "Every window may lose, so change nothing."),
-    ({100_000: [None, None]}, None, "No window is left."),
-)
-
-
-def check_chooser(choose: Any) -> Verdict:
-    if not callable(choose):
-        return Verdict(False, "Set answer to a function that takes the savings and returns a window or None.")
-    for savings, expected, why in _TEAMS:
-        if (chosen := choose({window: list(cases) for window, cases in savings.items()})) != expected:
-            return Verdict(False, f"{why} For {savings} yours gives {chosen!r}; it should give {expected}.")
-    return Verdict(True, f"It is right for all {len(_TEAMS)} teams, and it knows when to change nothing.")
-
-
-_CHOOSER = """def answer(savings):
-    scores = {{window: {} for window, cases in savings.items() if None not in cases}}
-    gaining = [window for window, score in scores.items() if score > 0]
-    return max(gaining, key=scores.get, default=None)"""
-
-
 def figures() -> dict[str, Any]:
     team = sample_team()
     api, quota = ({o.window: o for o in team.options(billing)} for billing in Billing)
@@ -108,7 +84,7 @@ def figures() -> dict[str, Any]:
         "ranks": team.ranks(Case(USUAL)),
         "free_reads": {w: team.change(w, Case(HARSH, 0.0)).saving for w in WINDOWS},
         "free_reads_ranks": team.ranks(Case(HARSH, 0.0)),
-        "against_default": team.change(CHOSEN, Case(USUAL), DEFAULT).saving,
+        "update": team.update(Case(USUAL)).saving,
         "api_suggestion": team.suggestion(Billing.API),
         "quota_suggestion": team.suggestion(Billing.QUOTA),
     }
@@ -119,8 +95,8 @@ _WINDOW = slider("window", "Window for everybody", sorted(WINDOWS), max(WINDOWS)
 PARTS: dict[str, LessonPart] = {
     "team": Explorer([_WINDOW, buttons("billing", "The team pays", BILLINGS)], team_view, savings_chart),
     "decide": Exercise(
-        task="This team pays by the token. Finance wants **{{ target | percent }}** off the bill as it was "
-        "logged (mostly under the old default), even at the low end of the assumptions. "
+        task="This team pays by the token. Finance wants **{{ target | percent }}** off the bill, on top of what "
+        "an update saves, even at the low end of the assumptions. "
         "You have promised that **nobody pays more**, and that nobody waits over "
         "**{{ most_wait }} minutes** longer. Choose the window, and put it where a new colleague gets it.",
         controls=[
@@ -157,7 +133,6 @@ PARTS: dict[str, LessonPart] = {
                 },
                 USUAL,
             ),
-            buttons("baseline", "Compared with", {"The logs": 0, f"A {short(DEFAULT)} default": DEFAULT}),
         ],
         assumed_view,
         savings_chart,
@@ -179,11 +154,5 @@ PARTS: dict[str, LessonPart] = {
             buttons("shown", "Show", {"What takes effect": SETTINGS, "The rationale": RATIONALE}),
         ],
         files_view,
-    ),
-    "chooser": Challenge(
-        check_chooser,
-        hint="First drop each window that has a `None`. Score the rest by `min`, and keep those above zero.",
-        solution=_CHOOSER.format("min(cases)"),
-        wrong=_CHOOSER.format("sum(cases) / len(cases)"),
     ),
 }

@@ -4,18 +4,19 @@ from copy import deepcopy
 from functools import cache
 from typing import Any
 
-from contextlab.charts.audit import savings_chart, session_chart
+from contextlab.audit.report import Audit
 from contextlab.course.controls import menu, named
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Verdict, View
-from contextlab.explorers.audit.report import Report
-from contextlab.explorers.audit.views import savings_view, session_view
 from contextlab.formats import duration, number, percent, short
 from contextlab.simulation.facts import client
 from contextlab.simulation.real import real_session, real_sessions
 from contextlab.transcripts import History
-from contextlab.transcripts.breakdown import Part, misses
+from contextlab.transcripts.breakdown import CostPart, misses
 from contextlab.transcripts.sample import sample_session
-from contextlab.transcripts.whatif import Habits, Saving
+from contextlab.transcripts.whatif import Habits, Saving, WhatIf
+
+from .charts import savings_chart, session_chart
+from .pictures import savings_view, session_view
 
 NAMES = ("marathon", "many-breaks", "short-cache", "compacted", "steady")
 SESSIONS = {real_sessions()[name].title: name for name in NAMES}
@@ -45,22 +46,24 @@ _WHY_NO_EFFECT = {
 
 
 @cache
-def report(name: str) -> Report:
-    return Report(History([sample_session(name)]))
+def report(name: str) -> Audit:
+    return Audit(History([sample_session(name)]))
 
 
 def anatomy_view(name: str) -> View:
     minutes = sample_session(name).main.cache_minutes
     note = f"{real_session(name).credit}. Its cache lasted {duration(minutes)}. Main conversation only."
-    return session_view(sample_session(name), note)
+    return session_view(report(name), note)
 
 
 def what_if_view(name: str) -> View:
     return savings_view(report(name))
 
 
+@cache
 def saving(name: str, **habits: Any) -> Saving:
-    return report(name).what_if.saving(Habits(**habits))
+    """Against the session as it was logged."""
+    return WhatIf([sample_session(name)], updated=False).saving(Habits(**habits))
 
 
 def _objection(name: str, cure: str) -> str:
@@ -134,7 +137,7 @@ _COUNTER = """def answer(rows):
 def figures() -> dict[str, Any]:
     def shares(name: str) -> dict[str, float]:
         parts = report(name).parts
-        return {part.name.lower(): parts[part] / sum(parts.values()) for part in Part}
+        return {part.name.lower(): parts[part] / sum(parts.values()) for part in CostPart}
 
     days = sample_session("many-breaks")
     return {
@@ -147,7 +150,6 @@ def figures() -> dict[str, Any]:
         "window": SMALLER_WINDOW,
         "cure": saving("marathon", window=SMALLER_WINDOW),
         "compacted": sample_session("compacted"),
-        "days_clear": saving("many-breaks", clear_after_minutes=BREAK_MINUTES),
         "days_idle": saving("many-breaks", idle_compaction=True),
     }
 
@@ -157,7 +159,7 @@ PARTS: dict[str, LessonPart] = {
     "what-if": Explorer([menu("name", "Session", SESSIONS)], what_if_view, savings_chart),
     "prescription": Exercise(
         task="Three colleagues show you a usual session. Each will change one thing, if it saves "
-        "**{{ target | percent }}** or more. What do you tell them?\n\n"
+        "**{{ target | percent }}** or more of what that session cost. What do you tell them?\n\n"
         "- **A:** *Eight hours with no break*.\n"
         "- **B:** *One session over several days*. It is one long task, and B will neither explain it "
         "again nor wait for a summary.\n"

@@ -41,10 +41,14 @@ def test_the_page_draws_from_disk(page):
     files = [transcript(Path(f"{name}.jsonl"), requests) for name, requests in (("a", 50), ("b", 7))]
     assert main(["audit", *map(str, files), "--html", "audit.html"]) == 0
     page.goto(Path("audit.html").resolve().as_uri())
-    for name in ("overview", "savings", "session"):
-        expect(page.locator(f"#{name} .mark-rect.role-mark > path").first).to_be_attached(**PATIENCE)
-    page.locator("#session-menu").select_option(index=1)
-    expect(page.locator("#session .contextlab-headline")).to_contain_text("7 requests", **PATIENCE)
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.locator(".saving .track").first.bounding_box()["width"] > 10
+    assert page.locator("svg polygon").first.bounding_box()["width"] > 300
+    page.locator("summary", has_text="2026-12-01").nth(1).click()
+    expect(page.get_by_text("The context, up to 93k tokens")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    sizes = "[...document.querySelectorAll('main *')].map(e => parseFloat(getComputedStyle(e).fontSize))"
+    assert min(page.evaluate(sizes)) >= 11
     assert PROJECT in page.inner_text("body")
     assert page.locator("img").count() == 0
 
@@ -61,7 +65,7 @@ def test_lesson_10_saves_nothing_of_the_learners_sessions(page, address, learner
         own.get_by_role("button", name="Choose files").click()
     chooser.value.set_files(transcript(Path("b.jsonl"), 7))
     expect(own).to_contain_text("7 requests", **PATIENCE)
-    expect(own.locator(".vega-embed svg")).to_have_count(3, **PATIENCE)
+    expect(own.locator("svg polygon")).to_have_count(1, **PATIENCE)
     expect(own).to_contain_text(PROJECT)
     assert "SECRET" not in page.content()
 

@@ -50,7 +50,7 @@ def test_only_the_reads_grow_from_one_half_to_the_next():
 
 
 def test_price_claims():
-    assert [known for known in all_models() if known.surcharge_factor > 1] == [model("haiku")]
+    assert [known for known in all_models() if known.has_surcharge] == [model("haiku")]
     assert all(known.cache_read_usd <= known.input_usd / 10 + 1e-9 for known in all_models())
     assert all(model(n).cache_read_usd < model(n).input_usd / 10 for n in ("fable", "opus", "sonnet"))
 

@@ -1,19 +1,19 @@
 """What lesson 12's prose concludes from its figures."""
 
 from contextlab.content.team_policy import rollout
-from contextlab.content.team_policy.views import CHEAPEST, CHOSEN, DEFAULT, PARTS, figures
+from contextlab.content.team_policy.views import CHEAPEST, CHOSEN, PARTS, figures
 
 from contextlab.course.controls import combinations
-from contextlab.team.comparison import Billing, Effect
+from contextlab.team.comparison import Effect
 
 FIGURES = figures()
 API, QUOTA = FIGURES["api"], FIGURES["quota"]
 
 
-def test_the_first_steps_save_most_and_the_last_wait_most():
+def test_each_step_down_waits_more_for_its_saving():
     mild, cheapest = API[300_000].team.usual, API[CHEAPEST].team.usual
-    assert mild.saving > cheapest.saving / 2
-    assert mild.wait_minutes < cheapest.wait_minutes / 2
+    assert cheapest.saving > mild.saving > 0
+    assert cheapest.wait_minutes / cheapest.saving > 2 * mild.wait_minutes / mild.saving
 
 
 def test_small_sessions_notice_nothing_until_the_window_reaches_them():
@@ -24,17 +24,16 @@ def test_small_sessions_notice_nothing_until_the_window_reaches_them():
 
 
 def test_a_quota_widens_the_range_and_makes_the_rule_cautious():
-    assert min(QUOTA[200_000].team.savings) < min(API[200_000].team.savings) / 2
-    assert FIGURES["api_suggestion"] < FIGURES["quota_suggestion"] == DEFAULT
-    assert 0.4 < FIGURES["against_default"] / API[CHOSEN].team.usual.saving < 0.6  # "about half"
+    assert min(QUOTA[200_000].team.savings) < 0 < min(API[200_000].team.savings)
+    assert (FIGURES["api_suggestion"], FIGURES["quota_suggestion"]) == (200_000, None)
+    assert all(min(option.team.savings, default=0) <= 0 for option in QUOTA.values())
 
 
-def test_some_setting_of_the_explorer_puts_300k_first():
+def test_under_some_setting_of_the_explorer_no_window_saves():
     part = PARTS["ranking"]
-    assert any(
-        part.view(**values).headline.startswith("300k comes") for values in combinations(part.controls)
-    )
-    assert FIGURES["team"].ranks(Billing.API.cases[0])[300_000] > 1
+    useless = ["too little" in part.view(**values).headline for values in combinations(part.controls)]
+    assert any(useless)
+    assert not useless[0]
 
 
 def test_the_exercise_has_one_answer():

@@ -11,7 +11,7 @@ from contextlab.widgets.own_sessions import OwnSessions, own_sessions
 
 from contextlab.course.controls import combinations
 from contextlab.transcripts import read_uploads
-from contextlab.transcripts.breakdown import Cause, Part, misses
+from contextlab.transcripts.breakdown import Cause, CostPart, misses
 from contextlab.transcripts.sample import sample_session
 from contextlab.transcripts.share import share_text
 
@@ -22,8 +22,8 @@ TRANSCRIPT = json.dumps(ROW).encode()
 
 def test_the_prose_is_true_of_the_sample():
     largest = {name: max(parts := views.report(name).parts, key=parts.get) for name in views.NAMES}
-    assert (largest["marathon"], largest["short-cache"]) == (Part.HISTORY, Part.REBUILDS)
-    assert Part.OUTPUT not in largest.values()
+    assert (largest["marathon"], largest["short-cache"]) == (CostPart.HISTORY, CostPart.REBUILDS)
+    assert CostPart.OUTPUT not in largest.values()
     days = misses(sample_session("many-breaks"))
     assert {miss.cause for miss in days} == {Cause.EXPIRED}
     assert [miss.cost_usd for miss in days] == sorted(miss.cost_usd for miss in days)
@@ -37,7 +37,7 @@ def test_each_colleague_has_one_cure_and_the_objections_are_true():
     assert [a for a in combinations(exercise.controls) if exercise.check(**a).passed] == [exercise.right]
     for name in views.COLLEAGUES.values():
         parts = views.report(name).parts
-        assert max(parts, key=parts.get) == Part.HISTORY
+        assert max(parts, key=parts.get) == CostPart.HISTORY
     for name in ("marathon", "compacted"):
         assert views.saving(name, clear_after_minutes=views.BREAK_MINUTES).after.clears == 0
     small = sample_session("compacted")

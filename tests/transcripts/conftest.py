@@ -1,7 +1,9 @@
 """Small transcripts, written as the client writes them."""
 
+import cProfile
 import datetime
 import json
+import time
 from itertools import count
 from pathlib import Path
 
@@ -119,3 +121,23 @@ def figures(audit):
         return json.loads(out)
 
     return run
+
+
+@pytest.fixture
+def in_zone():
+    """Set the machine's time zone."""
+    with pytest.MonkeyPatch.context() as patch:
+        yield lambda zone: (patch.setenv("TZ", zone), time.tzset())
+    time.tzset()
+
+
+@pytest.fixture
+def count_calls():
+    """A measure of work that does not depend on the machine's load."""
+
+    def count(work):
+        with cProfile.Profile() as profile:
+            work()
+        return sum(entry.callcount for entry in profile.getstats())
+
+    return count

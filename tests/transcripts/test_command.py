@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from contextlab.simulation.facts import value
+
 
 def test_it_reads_the_default_folder_and_writes_nothing(log, figures, private_home, monkeypatch):
     log.work(3)
@@ -27,7 +29,7 @@ def test_the_report_names_parts_sessions_changes_and_estimates(log, audit):
     code, out, _ = audit(log.save(), "--window", "1M")
     for piece in ("1 session, 2026-12-01: 120 requests", "Cache rebuilds", "cache expired", "shop session-"):
         assert piece in out
-    assert (code, out.count("Price:"), out.count("Lesson 0")) == (0, 3, 3)
+    assert (code, out.count("On a subscription"), out.count("Lesson")) == (0, 4, 3)
     assert "is an estimate" in out
     assert max(map(len, out.splitlines())) <= 100
 
@@ -69,6 +71,8 @@ def test_since_cuts_inside_a_session(log, figures, audit):
         (["notes.txt"], "notes.txt holds no Claude Code transcript"),
         (["pipe"], "pipe is not a file or folder"),
         (["logs", "--since", "01/02/2026"], "--since is '01/02/2026'"),
+        (["logs", "--since", "2026-12-02", "--until", "2026-12-01"], "before --since"),
+        (["logs", "--unknown-as", "gpt"], "model is 'gpt'"),
         (["logs", "--window", "5k"], "--window is '5k'"),
         (["logs", "--reread-tokens", "-1"], "--reread-tokens is -1"),
         (["logs", "--html", "nowhere/a.html"], "nowhere does not exist"),
@@ -115,3 +119,32 @@ def test_totals_need_neither_the_engine_nor_the_charts(log):
     modules = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
     assert "contextlab.transcripts" in modules
     assert not {"altair", "ipywidgets", "yaml", "contextlab.simulation.engine"} & set(modules)
+
+
+def test_the_page_names_no_account_and_no_path_and_runs_no_script(new_log, audit):
+    log = new_log(cwd="/home/SECRET/" + "a-very-long-project-name-" * 4)
+    log.work(2)
+    log.reply(model="arn:aws:bedrock:eu-west-1:210987654321:application-inference-profile/SECRET")
+    log.reply(model="projects/SECRET/locations/eu/models/own-210987654321")
+    log.save("SECRET/a.jsonl")
+    Path("SECRET/b.json").write_text('{"format":"contextlab-share"')
+    assert audit("SECRET", "--html", "a.html")[0] == 0
+    page = Path("a.html").read_text()
+    assert not any(piece in page for piece in ("SECRET", "210987654321", "<script"))
+    assert "Left out b.json" in page
+    assert "a-very-long-project-name-" * 4 in page
+
+
+def test_until_includes_its_day_and_two_spans_are_compared(log, figures, audit):
+    log.work(4, start=100_000)
+    log.wait(72 * 60)
+    log.work(6)
+    assert figures(log.save(), "--until", "2026-12-02")["totals"]["requests"] == 4
+    assert figures("logs", "--until", "9999-12-31")["totals"]["requests"] == 10
+    found = figures("logs", "--compare", "2026-12-03")
+    before, after = found["comparison"]["before"], found["comparison"]["after"]
+    assert (before["requests"], after["requests"], before["context_tokens_per_request"]) == (4, 6, 107_502)
+    assert before["cost_usd"] + after["cost_usd"] == pytest.approx(found["totals"]["cost_usd"])
+    assert after["working_hours"] * 3600 == pytest.approx(10 + value("request_seconds"))
+    assert "The work in the two spans differed" in audit("logs", "--compare", "2026-12-03")[1]
+    assert audit("logs", "--compare", "2030-01-01")[0] == 0

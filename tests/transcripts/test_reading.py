@@ -7,8 +7,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from contextlab.explorers.audit.report import Report
-from contextlab.simulation import InputError
+from contextlab.audit.report import Audit
+from contextlab.audit.sections import notes
+from contextlab.audit.text import report_text
 from contextlab.simulation.models import model
 from contextlab.transcripts import read_paths, read_uploads, reading, rows
 from contextlab.transcripts.share import share_text
@@ -33,7 +34,7 @@ def test_the_rows_of_a_reply_are_one_request_with_the_largest_output(log):
 def test_output_without_a_final_row_is_called_a_lower_bound(log):
     log.reply(stop=None)
     log.reply()
-    assert "lower bound: its final count is missing in 1 request." in " ".join(Report(read(log)).notes())
+    assert "lower bound: its final count is missing in 1 request." in " ".join(notes(read(log)))
 
 
 def test_a_side_question_that_replays_a_message_loses_to_the_original(log, new_log):
@@ -89,8 +90,30 @@ def test_several_processes_read_what_one_does(new_log, monkeypatch):
         log.save()
     assert read_paths(["logs"], processes=2) == read_paths(["logs"])
     Path("logs/bad.json").write_text('{"format":"contextlab-share"')
-    with pytest.raises(InputError, match="damaged share file"):
-        read_paths(["logs"], processes=2)
+    assert "bad.json: it is a damaged share file" in read_paths(["logs"], processes=2).unreadable_files[0]
+
+
+@pytest.mark.parametrize("reply_id", ["relay", "msg_0000"])
+def test_a_relay_that_gives_every_reply_one_id_loses_no_request(new_log, reply_id):
+    logs = [new_log("a"), new_log("b"), new_log("c")]
+    for log, rounds in zip(logs, (4, 4, 1), strict=True):
+        log.work(rounds, id=reply_id)
+        log.reply(
+            reply_id, **{"read": 0, "write": 30_000} if rounds == 1 else {"read": 40_000, "write": 5_000}
+        )
+    fork, side = new_log("fork"), new_log("a", isSidechain=True, agentId="aside")
+    fork.rows = [row | {"sessionId": "fork"} for row in logs[0].rows[:4]] * 2
+    side.rows = [logs[0].rows[3] | {"isSidechain": True, "agentId": "aside", "requestId": "other"}]
+    history = read(*logs, fork, side)
+    assert {session.id: session.totals.requests for session in history.sessions} == {"a": 4, "b": 4, "c": 1}
+
+
+def test_runs_of_one_request_behind_a_relay_all_count(new_log):
+    logs = [new_log(f"run-{n}") for n in range(3)]
+    for n, log in enumerate(logs):
+        log.wait(10 * n)
+        log.work(1, id="relay")
+    assert read(*logs).totals.requests == 3
 
 
 def test_the_clients_own_notices_are_no_requests(log):
@@ -213,7 +236,7 @@ def test_the_way_a_file_was_saved_changes_nothing(log, saved):
     log.work(3)
     history = read_uploads({"a.jsonl": saved(log.content().decode())})
     assert (history.totals, history.skipped_lines) == (read(log).totals, 0)
-    assert Report(history).text().encode()
+    assert report_text(Audit(history)).encode()
 
 
 def test_text_is_neither_measured_nor_searched(log):
@@ -222,23 +245,6 @@ def test_text_is_neither_measured_nor_searched(log):
     log.add("api-request-blob", message=log.reply("msg_a")["message"] | {"id": "msg_copy"})
     (session,) = read(log).sessions
     assert (session.totals.requests, session.totals.compactions, session.peak_tokens) == (1, 0, 1_002)
-
-
-@pytest.mark.parametrize(
-    ("logged", "priced", "is_named"),
-    [
-        ("us.anthropic.claude-opus-4-6-v1:0", "opus-4-6", False),
-        ("claude-haiku-4-5@20251001", "haiku-4-5", False),
-        ("claude-sonnet-9", "sonnet", True),
-        ("some-gateway-model", None, True),
-    ],
-)
-def test_an_unknown_model_is_named_and_never_free(log, logged, priced, is_named):
-    log.reply(model=logged, write=0, output=1_000_000, input_tokens=0)
-    history = read(log)
-    assert history.totals.cost_usd == pytest.approx(model(priced).output_usd)
-    assert history.unpriced_models == [logged] * is_named
-    assert (logged in Report(history).text()) == is_named
 
 
 def places(value):
@@ -262,7 +268,7 @@ def test_no_value_in_any_field_causes_a_crash(new_log, data):
         holder[key] = data.draw(odd)
     log.reply()  # so that there is always something to report
     history = read(log)
-    assert Report(history).text()
+    assert report_text(Audit(history))
     assert (
         read_uploads({"a": share_text(history.sessions).encode()}).totals.requests == history.totals.requests
     )

@@ -50,3 +50,36 @@ def test_a_replay_predicts_the_real_run(reference, figures, window):
     )
     assert replay["cost_usd"] == pytest.approx(real["cost_usd"], rel=0.05)
     assert abs(replay["compactions"] - real["compactions"]) <= 1
+
+
+@pytest.mark.parametrize(
+    ("logged", "window"), [("200k", "400k"), ("200k", "1M"), ("400k", "1M"), ("100k", "400k")]
+)
+def test_a_replay_predicts_the_real_run_under_a_larger_window(reference, figures, logged, window):
+    options = ["--window", window, "--summary-tokens", 3000, "--reread-tokens", 0]
+    replay = figures(reference / f"client/same-work/window-{logged}", *options)["replay"]
+    assert replay["cost_usd"] == pytest.approx(truth(reference, window)["cost_usd"], rel=0.08)
+    assert replay["compactions"] == truth(reference, window)["compactions"]
+
+
+@pytest.mark.parametrize(
+    ("case", "sessions", "cost_usd"),
+    [
+        ("one-message-id", 2, 0.744),
+        ("fast-mode", 1, 0.985),
+        ("old-model-prices", 2, 0.869),
+        ("team-one-request", 1000, None),
+    ],
+)
+def test_reported_cases_have_their_totals(reference, figures, case, sessions, cost_usd):
+    found = figures(reference / "cases/transcripts" / case)
+    assert len(found["sessions"]) == sessions
+    assert cost_usd is None or found["totals"]["cost_usd"] == pytest.approx(cost_usd)
+
+
+@pytest.mark.parametrize("zone", ["UTC", "Asia/Tokyo", "America/St_Johns"])
+def test_the_reported_lock_outs_are_found_in_any_zone(reference, figures, in_zone, zone):
+    in_zone(zone)
+    found = figures(reference / "cases/transcripts/limit-hits")
+    assert [period["requests"] for period in found["periods"]] == [32, 8, 5]
+    assert [hit["kind"] for hit in found["limit_hits"]] == ["five_hour", "weekly", "spend"]

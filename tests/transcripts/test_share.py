@@ -8,6 +8,7 @@ import pytest
 from contextlab.simulation import InputError
 from contextlab.transcripts import read_paths, read_uploads, share
 from contextlab.transcripts.breakdown import cost_parts
+from contextlab.transcripts.sessions import Call, LoggedSession, Thread, Usage
 from contextlab.transcripts.whatif import Habits, WhatIf
 
 
@@ -67,7 +68,7 @@ def test_a_share_file_gives_the_same_audit(busy):
     own, theirs = read_paths([busy.save()]), read_uploads({"a.json": shared(busy)}, shares_only=True)
     assert theirs.totals == own.totals
     assert cost_parts(theirs.sessions) == cost_parts(own.sessions)
-    assert theirs.unpriced_models == ["unknown haiku", "unknown opus"]
+    assert theirs.unpriced_models == ["unknown haiku", "unknown model"]
     assert theirs.sessions[0].source == "a.json"
     assert len({WhatIf(history.sessions).outcome(Habits(window="100k")) for history in (own, theirs)}) == 1
 
@@ -110,9 +111,9 @@ def test_a_folder_of_share_files_survives_an_editor(busy):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda content: content[:300], "a.json is a damaged share file"),
-        (lambda content: content.replace(b",30000,", b",-3,"), "a.json is a damaged share file"),
-        (lambda content: content.replace(b'"version":1', b'"version":2'), "version 2; update"),
+        (lambda content: content[:300], "a.json: it is a damaged share file"),
+        (lambda content: content.replace(b",30000,", b",-3,"), "a.json: it is a damaged share file"),
+        (lambda content: content.replace(b'"version":2', b'"version":3'), "version 3; update"),
         (lambda content: content + b" " * 50_000, "larger than"),
         (lambda content: b'{"type":"user"}', "a.json is not a share file"),
     ],
@@ -121,3 +122,76 @@ def test_a_bad_share_file_is_refused_by_name(busy, monkeypatch, spoil, message):
     monkeypatch.setattr(share, "MOST_BYTES", 50_000)
     with pytest.raises(InputError, match=message):
         read_uploads({"a.json": spoil(shared(busy))}, shares_only=True)
+
+
+@pytest.mark.parametrize("zone", ["UTC", "America/Los_Angeles", "Asia/Kolkata"])
+@pytest.mark.parametrize("option", ["--since", "--until"])
+def test_a_share_file_is_cut_at_the_same_midnights_as_its_transcript(log, figures, in_zone, zone, option):
+    in_zone(zone)
+    context = 30_000
+    for _ in range(20):
+        context = log.work(2, start=context, step=100)
+        log.wait(170)
+    Path("mine").write_bytes(shared(log))
+    counts = [
+        [figures(path, option, f"2026-12-0{day}")["totals"]["requests"] for day in range(1, 5)]
+        for path in ("logs", "mine")
+    ]
+    assert counts[0] == counts[1]
+    assert len(set(counts[0])) > 2
+    assert share.share_text(read_paths(["mine"]).sessions).encode() == shared(log)
+
+
+def test_share_files_are_found_by_content_and_one_bad_file_spoils_no_other(new_log, audit, figures):
+    Path("team").mkdir()
+    for n, name in enumerate(("a.json", "b", "c.json.txt")):
+        log = new_log()
+        log.work(3, start=30_000 + n)
+        content = json.loads(shared(log))
+        Path("team", name).write_text(json.dumps(dict(reversed(content.items()))))
+    Path("team/cut.json").write_bytes(shared(log)[:200])
+    Path("team/empty.json").touch()
+    Path("team/notes.txt").write_text("Dear diary")
+    assert len(figures("team")["sessions"]) == 3
+    assert len(figures("team/a.json", "team/cut.json")["sessions"]) == 1
+    report = audit("team")[1]
+    assert "Left out cut.json: it is a damaged share file" in report
+    assert "Left out empty.json" in report
+    assert "notes.txt" not in report
+
+
+def runs(outputs, requests):
+    """CI runs that open alike, and differ only in what the model wrote last."""
+    sessions = []
+    for output in outputs:
+        usages = [Usage("opus", 3, 100 * n, 20_000, 0, 50) for n in range(requests - 1)]
+        calls = [
+            Call(2e9 + n, usage) for n, usage in enumerate([*usages, Usage("opus", 3, 7, 20_000, 0, output)])
+        ]
+        sessions.append(LoggedSession(Thread(calls)))
+    return share.share_text(sessions).encode()
+
+
+@pytest.mark.parametrize("requests", [1, 2])
+def test_short_runs_of_two_members_stay_apart_and_those_of_one_member_count_once(requests):
+    files = {"a": runs(range(1, 30), requests), "b": runs(range(20, 50), requests)}
+    assert len(read_uploads(files).sessions) == 59
+    assert len(read_uploads(files | {"a-later": runs(range(1, 33), requests)}).sessions) == 62
+
+
+def test_matching_sessions_does_work_in_proportion_to_their_number(count_calls):
+    def work(count):
+        files = {str(n): runs(range(n * count, (n + 1) * count), 5) for n in (1, 2)}
+        return count_calls(lambda: read_uploads(files))
+
+    assert work(400) < 4.2 * work(100)
+
+
+def test_a_file_that_version_1_wrote_opens_whole(audit):
+    """It holds a session with fast mode, a subagent on an unknown model, and a compaction."""
+    path = Path(__file__).with_name("share-version-1.json")
+    (session,) = read_paths([path]).sessions
+    assert (session.totals.requests, session.totals.compactions, len(session.subagents)) == (6, 1, 1)
+    assert (session.totals.cache_write_tokens, str(session.day)) == (136_000, "2026-12-01")
+    assert session.main.calls[0].cost_usd == pytest.approx(2 * (2 * 4 + 30_000 * 5 + 100 * 20) / 1e6)
+    assert "does not show where midnight fell" in audit(path, "--since", "2026-12-01")[1]

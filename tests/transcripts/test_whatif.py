@@ -1,6 +1,6 @@
 import pytest
 
-from contextlab.simulation import Assumptions, Quota, Recording, Replay, Step
+from contextlab.simulation import Assumptions, Kind, Quota, Recording, Replay, Step
 from contextlab.transcripts import read_paths
 from contextlab.transcripts.advice import best_changes
 from contextlab.transcripts.whatif import Habits, WhatIf
@@ -14,7 +14,7 @@ def test_no_change_gives_the_logged_cost_and_the_engines_quota(log):
     log.work(20)
     replays = what_if(log)
     (session,), outcome = replays.sessions, replays.outcome(Habits(window="1M"))
-    assert outcome.cost_usd == session.totals.cost_with_unlogged_usd
+    assert outcome.cost_usd == pytest.approx(session.totals.cost_with_unlogged_usd)
     assert outcome.quota_units(Quota()) == pytest.approx(
         Quota().units(Replay(session.recording).ledger), rel=0.01
     )
@@ -38,13 +38,52 @@ def test_a_smaller_window_saves_and_is_charged_for_summaries_rereads_and_waiting
         assert replays.outcome(habits, free).cost_usd < saving.after.cost_usd
 
 
-def test_a_recorded_compaction_hides_a_larger_window_only(log):
+def test_a_recorded_compaction_is_put_off_by_a_larger_window_only(log):
     log.work(27)
     log.boundary()
     log.work(5, start=45_000)
     outcomes = [what_if(log).outcome(Habits(window=size)) for size in ("100k", "200k", "400k")]
     assert [outcome.hidden_compactions for outcome in outcomes] == [0, 0, 1]
-    assert outcomes[1].compactions == outcomes[2].compactions == 1
+    assert [outcome.compactions for outcome in outcomes[1:]] == [1, 0]
+
+
+@pytest.mark.parametrize(("trigger", "model"), [("manual", "claude-opus-5-5"), ("auto", "claude-opus-4-5")])
+def test_a_larger_window_puts_off_no_manual_compaction_and_none_at_the_models_limit(log, trigger, model):
+    log.work(27, model=model)
+    log.boundary(trigger=trigger)
+    log.work(5, start=45_000, model=model)
+    assert what_if(log).saving(Habits(window="400k")).usd == 0
+
+
+def test_a_compaction_after_a_pause_is_billed_after_it(log):
+    log.work(60, long=True)
+    log.wait(120)
+    log.boundary(before=325_000, durationMs=60_000)
+    log.work(3, start=50_000, long=True)
+    replays = what_if(log)
+    (summary,) = [row for row in Replay(replays.sessions[0].recording).ledger if row.kind is Kind.SUMMARY]
+    assert summary.cache_read_tokens == 0
+    assert replays.saving(Habits(idle_compaction=True)).usd == pytest.approx(0.325 * (4 - 0.2), rel=0.1)
+
+
+def test_a_cache_that_is_written_and_never_read_is_not_cured_by_a_longer_one(log):
+    for n in range(12):
+        log.work(1, start=50_000 + 1_000 * n)
+        log.wait(10 * (n % 4 == 0))
+    assert what_if(log).saving(Habits(cache_minutes=60)).usd < 0
+
+
+def test_a_fork_inherits_what_its_parent_holds_under_the_other_window(log, new_log):
+    context = log.work(45)
+    fork = new_log(isSidechain=True, agentId="f1")
+    fork.seconds = log.seconds
+    fork.work(10, start=context, step=500, cold=False)
+    alone = what_if(log).saving(Habits(window="200k"))
+    log.rows += fork.rows
+    both = what_if(log).saving(Habits(window="200k"))
+    assert both.after.compactions == alone.after.compactions == 1
+    assert both.usd - alone.usd == pytest.approx(10 * 0.13 * 0.2, rel=0.2)  # ten reads of 130k less
+    assert what_if(log).saving(Habits(subagent_model="haiku")).usd == 0
 
 
 def test_a_session_that_would_thrash_is_no_saving(log):

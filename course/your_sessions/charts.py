@@ -2,25 +2,23 @@
 
 import altair as alt
 
-from .common import TOKEN_AXIS
-from .theme import CACHE_WRITE, COLOURS, INK, WIDTH, source
+from contextlab.audit.pictures import Mark
+from contextlab.charts.common import TOKEN_AXIS
+from contextlab.charts.theme import CACHE_WRITE, COLOURS, INK, WIDTH, source
 
-PAUSE, BREAK, MISS = "Short pause", "Long break", "Cache miss"
-COMPACTION, SWITCH, SUBAGENT = "Compaction", "Model switch", "Subagent"
 _EVENTS = {
-    PAUSE: ("M-.2,-1H.2V1H-.2Z", COLOURS["Baseline"]),
-    BREAK: ("square", COLOURS["Baseline"]),
-    MISS: ("triangle-up", COLOURS[CACHE_WRITE]),
-    COMPACTION: ("triangle-down", COLOURS["Summary"]),
-    SWITCH: ("diamond", "#888888"),
-    SUBAGENT: ("circle", COLOURS["Context"]),
+    Mark.PAUSE: ("M-.2,-1H.2V1H-.2Z", COLOURS["Baseline"]),
+    Mark.BREAK: ("square", COLOURS["Baseline"]),
+    Mark.MISS: ("triangle-up", COLOURS[CACHE_WRITE]),
+    Mark.COMPACTION: ("triangle-down", COLOURS["Summary"]),
+    Mark.SWITCH: ("diamond", "#888888"),
 }
 _WIDTH = WIDTH - 40
 
 
 def timeline_chart() -> alt.VConcatChart:
     """The dataset "context" over working time, and below it a lane for each kind of "events"."""
-    scale, kinds = alt.Scale(nice=False), list(_EVENTS)
+    scale, kinds = alt.Scale(nice=False), list(map(str, _EVENTS))
     shapes, colours = zip(*_EVENTS.values(), strict=True)
     context = (
         source("context")
@@ -80,6 +78,7 @@ def savings_chart() -> alt.LayerChart:
     title = "Share of the cost saved; below zero it costs more"
     bars = base.mark_bar(color=COLOURS["Cost"]).encode(
         alt.X("share:Q", title=title, axis=alt.Axis(format="%", tickCount=6)),
+        opacity=alt.condition("datum.is_advised", alt.value(1), alt.value(0.45)),
         tooltip=["change:N", "label:N"],
     )
     ranges = base.mark_rule(strokeWidth=2).encode(x="least:Q", x2="most:Q")

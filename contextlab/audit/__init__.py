@@ -1,0 +1,1 @@
+"""An audit of transcripts in words and pictures: for the terminal, the page and the lessons."""

@@ -1,0 +1,53 @@
+"""An audit as JSON. It needs no replay, so it imports no engine."""
+
+import datetime
+import json
+from typing import Any
+
+import msgspec
+
+from contextlab.transcripts import History, LoggedSession
+from contextlab.transcripts.periods import Period, Timeline
+
+
+def figures(history: History) -> dict[str, Any]:
+    timeline = Timeline(history)
+    return {
+        "version": 1,
+        "totals": history.totals,
+        "sessions": list(map(_session, history.sessions)),
+        "periods": list(map(_period, timeline.periods)),
+        "weeks": list(map(_period, timeline.weeks)),
+        "limit_hits": [
+            {"time": _utc(hit.seconds), "kind": hit.kind, "resets_at": hit.resets_at and _utc(hit.resets_at)}
+            for hit in timeline.lock_outs
+        ],
+        "skipped_lines": history.skipped_lines,
+        "unpriced_models": history.unpriced_models,
+        "unpriced": history.unpriced,
+        "unreadable_files": history.unreadable_files,
+    }
+
+
+def as_json(found: dict[str, Any]) -> str:
+    # The standard encoder escapes all but ASCII, so no name can steer a terminal.
+    return msgspec.json.format(json.dumps(msgspec.to_builtins(found)))
+
+
+def _session(session: LoggedSession) -> dict[str, Any]:
+    return {
+        "id": session.id,
+        "project": session.project,
+        "day": session.day,
+        **msgspec.structs.asdict(session.totals),
+        "peak_context_tokens": session.peak_tokens,
+        "subagents": len(session.subagents),
+    }
+
+
+def _period(period: Period) -> dict[str, Any]:
+    return {**period._asdict(), "start": _utc(period.start), "end": _utc(period.end)}
+
+
+def _utc(seconds: float) -> datetime.datetime:
+    return datetime.datetime.fromtimestamp(int(seconds), datetime.UTC)

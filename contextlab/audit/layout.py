@@ -1,0 +1,33 @@
+"""What a report is made of. All of it is plain text; the terminal and the page each draw it in their way."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from contextlab.formats import Table
+
+
+class Grid(NamedTuple):
+    """`right` numbers the columns of figures. `bars` has a length from 0 to 1 for each row, or is empty."""
+
+    rows: Table
+    right: Collection[int] = ()
+    bars: Sequence[float] = ()
+
+
+class Tip(NamedTuple):
+    """A change to make. `paste` is its command or setting."""
+
+    title: str
+    lines: Sequence[str]
+    paste: str
+    where: str
+
+
+class Bullets(NamedTuple):
+    lines: Sequence[str]
+
+
+class Section(NamedTuple):
+    id: str
+    title: str
+    pieces: Sequence[str | Grid | Tip | Bullets]

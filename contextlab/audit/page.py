@@ -1,0 +1,90 @@
+"""An audit as HTML, with no script: a page that opens from disk, or a piece for a lesson to show."""
+
+import datetime
+from collections.abc import Collection
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from contextlab.course.templates import PAGES
+from contextlab.formats import counted
+from contextlab.transcripts.limits import Limit
+from contextlab.transcripts.periods import Period
+
+from .layout import Bullets, Grid, Tip
+from .lock_outs import LIMITS
+from .pictures import Mark, bars_note, course_of, saving_bars
+from .report import Audit
+from .sections import headline, sections
+from .words import moment, name_of
+
+_MOST_PERIODS, _MOST_DRAWN_SESSIONS = 20, 50
+_MARKS = {
+    Mark.PAUSE: "|",
+    Mark.BREAK: "■",
+    Mark.MISS: "▲",
+    Mark.COMPACTION: "▼",
+    Mark.SWITCH: "◆",
+    Mark.SUBAGENT: "●",
+}
+
+
+def page(audit: Audit, compare: datetime.date | None = None) -> str:
+    return _templates().get_template("page.html").render(_known(audit, compare))
+
+
+def fragment(audit: Audit, only: Collection[str] | None = None) -> str:
+    """`only` names the sections to show; "periods" and "courses" are the page's own."""
+    return _templates().get_template("report.html").render(_known(audit, None), only=only)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    assert PAGES.loader
+    return PAGES.overlay(
+        loader=jinja2.ChoiceLoader([jinja2.FileSystemLoader(Path(__file__).parent), PAGES.loader])
+    )
+
+
+def _known(audit: Audit, compare: datetime.date | None) -> dict[str, Any]:
+    def period_rows(periods: list[Period], kind: Limit) -> Grid:
+        shown = periods[-_MOST_PERIODS:]
+        hits = [hit for hit in audit.timeline.lock_outs if hit.kind is kind or kind is Limit.FIVE_HOUR]
+        most_usd = max(period.cost_usd for period in shown) or 1
+        rows = [
+            {
+                "From (local time)": moment(period.start),
+                "Requests": f"{period.requests:,}",
+                "Cost": f"{period.cost_usd:,.2f} USD",
+                "Locked out by": ", ".join(
+                    LIMITS[h.kind] for h in hits if period.start <= h.seconds < period.end
+                ),
+            }
+            for period in shown
+        ]
+        return Grid(rows, (1, 2), [period.cost_usd / most_usd for period in shown])
+
+    return {
+        "audit": audit,
+        "only": None,
+        "headline": headline(audit.history),
+        "sections": sections(audit, None, compare) if audit.history.sessions else [],
+        "saving_bars": lambda: saving_bars(audit),
+        "bars_note": lambda: bars_note(audit),
+        "five_hours": lambda: period_rows(audit.timeline.periods, Limit.FIVE_HOUR),
+        "weeks": lambda: period_rows(audit.timeline.weeks, Limit.WEEKLY),
+        "most_periods": _MOST_PERIODS,
+        "drawn": [(session, parts) for session, parts in audit.ranked if session.recording][
+            :_MOST_DRAWN_SESSIONS
+        ],
+        "course_of": course_of,
+        "name_of": name_of,
+        "counted": counted,
+        "marks": _MARKS,
+        "isinstance": isinstance,
+        "Grid": Grid,
+        "Tip": Tip,
+        "Bullets": Bullets,
+    }

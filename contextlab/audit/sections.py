@@ -1,0 +1,238 @@
+"""An audit in words. The terminal, the page and the lessons all show these sections."""
+
+import datetime
+from collections import Counter
+from collections.abc import Iterator
+
+from contextlab.course.catalogue import number_of
+from contextlab.formats import counted, percent, short, usd
+from contextlab.output import printable
+from contextlab.simulation.facts import client
+from contextlab.simulation.recording import is_heavy
+from contextlab.transcripts import History
+from contextlab.transcripts.advice import NOISE_SHARE, model_changes, window_change
+from contextlab.transcripts.breakdown import CostPart, miss_causes
+from contextlab.transcripts.prices import shown_name
+from contextlab.transcripts.rows import MOST_LINE_BYTES
+from contextlab.transcripts.sessions import Call
+
+from . import spans
+from .layout import Bullets, Grid, Section, Tip
+from .lock_outs import lock_out_section
+from .report import Audit
+from .words import largest, name_of, price_sentences, quota_sentence, saving_sentence, spread, tip
+
+MEANINGS = {
+    CostPart.STARTUP: "system prompt, tools, CLAUDE.md: in every request",
+    CostPart.HISTORY: "the conversation so far, read from the cache",
+    CostPart.NEW: "prompts and tool output, sent for the first time",
+    CostPart.REBUILDS: "history sent at the full price, after a miss",
+    CostPart.OUTPUT: "what the model wrote, thinking included",
+    CostPart.SUBAGENTS: "all requests of subagents and forks",
+    CostPart.COMPACTIONS: "summary requests, and caching the new history",
+    CostPart.SEARCH: "the fee for each search",
+    CostPart.OTHER: "the rest of the client's total: titles, recaps",
+}
+_DOMINANT_SHARE = 0.5
+_LISTED_FILES = 10
+
+
+def sections(audit: Audit, most_sessions: int | None, compare: datetime.date | None = None) -> list[Section]:
+    """A lock-out comes first, and then whatever is far from usual."""
+    is_priced = audit.history.totals.cost_with_unlogged_usd > 0
+    found = [
+        lock_out_section(audit),
+        Section("first", "What stands out", list(_unusual(audit))),
+        _comparison(audit.history, compare) if compare else None,
+        *([_advice(audit), _what_if(audit), _parts(audit), _misses(audit)] if is_priced else []),
+        _unpriced(audit.history),
+        _sessions(audit, most_sessions),
+        Section("notes", "Notes", [Bullets(notes(audit.history))]),
+    ]
+    return [section for section in found if section and section.pieces]
+
+
+def headline(history: History) -> str:
+    sessions, totals = history.sessions, history.totals
+    if not sessions:
+        return "No requests in that period."
+    first = min(session.day for session in sessions)
+    last = datetime.date.fromtimestamp(max(session.times[-1] for session in sessions))
+    counts = (
+        f"{counted(len(sessions), 'session')}, {first if first == last else f'{first} to {last}'}: "
+        f"{counted(totals.requests, 'request')}, {counted(totals.compactions, 'compaction')}"
+    )
+    if not history.unpriced:
+        return f"{counts}, {usd(totals.cost_with_unlogged_usd)}."
+    if not totals.cost_usd:
+        return f"{counts}. No price is known for their models."
+    return (
+        f"{counts}, {usd(totals.cost_with_unlogged_usd)}. That total leaves out models with no known price."
+    )
+
+
+def _by_model(calls: Iterator[Call]) -> Counter[str]:
+    costs = Counter[str]()
+    for call in calls:
+        costs[shown_name(call.usage.model)] += call.cost_usd  # type: ignore[assignment]
+    return +costs
+
+
+def _unusual(audit: Audit) -> Iterator[str]:
+    sessions, whole_usd = audit.history.sessions, sum(audit.parts.values()) or 1
+    if (share := audit.parts[CostPart.SUBAGENTS] / whole_usd) >= _DOMINANT_SHARE:
+        agents = [thread for session in sessions for thread in session.subagents]
+        models = largest(_by_model(call for thread in agents for call in thread.calls))
+        yield f"Subagents are {percent(share)} of the cost: {counted(len(agents), 'agent')}, on {models}."
+        cheaper = (audit.tried(change) for change in model_changes())
+        yield from (saving_sentence(advice) for advice in cheaper if not advice.objection)
+    recordings = [session.recording for session in sessions if session.recording]
+    if uncached := sum(not recording.cache_minutes for recording in recordings):
+        yield (
+            f"Caching is off in {counted(uncached, 'session')}: no request reads or writes the cache, as behind some "
+            "proxies. Every request pays the full price for the whole history, and no cache lifetime can help."
+        )
+    if loads := [r.startup_tokens for r in recordings if is_heavy(r.startup_tokens)]:
+        sizes = " to ".join(dict.fromkeys(short(pick(loads)) for pick in (min, max)))
+        yield (
+            f"The start-up load is heavy in {counted(len(loads), 'session')}: {sizes} tokens. No compaction removes "
+            f"it, so a window of {short(max(loads) + client().reserve_tokens)} or less leaves no room to work. "
+            f"`contextlab inspect` shows what loads (lesson {number_of('your_project')})."
+        )
+
+
+def _comparison(history: History, day: datetime.date) -> Section:
+    rows = spans.side_by_side(*spans.split(history, day), (f"Before {day}", "From then on"))
+    return Section("comparison", "Two spans", [Grid(rows, (1, 2, 3)), spans.DIFFERENT_WORK])
+
+
+def verdict(audit: Audit) -> str:
+    if audit.advice:
+        return "Each saving is for that change alone. They overlap, and do not add up."
+    return (
+        f"Nothing worth changing: no window, model, cache lifetime or habit is sure to save {percent(NOISE_SHARE)} "
+        "of the cost."
+    )
+
+
+def _advice(audit: Audit) -> Section:
+    pieces: list[str | Tip] = []
+    if update := audit.update:
+        pieces += [
+            tip(update),
+            f"Today's Claude Code has a default window of {short(client().default_window_tokens)} (seen with an API "
+            "key), and compacts in a long break. The savings that follow come on top of that, and are shares of the "
+            f"remaining {usd(update.saving.after.cost_usd)}.",
+        ]
+    return Section("advice", "What would have saved most", [*pieces, *map(tip, audit.advice), verdict(audit)])
+
+
+def _what_if(audit: Audit) -> Section | None:
+    if not audit.window:
+        return None
+    advice = audit.tried(window_change(audit.window))
+    after = advice.saving.after
+    sentences = [saving_sentence(advice)]
+    if after.stopped_sessions:
+        sentences.append(
+            "Unfinished work is no saving, so such a session counts at its cost without the change."
+        )
+    else:
+        sentences += [quota_sentence(advice.saving), *price_sentences(advice)]
+    sentences.append(f"In all: {usd(after.cost_usd)} and {counted(after.compactions, 'compaction')}.")
+    return Section("what-if", "What if", [" ".join(sentences)])
+
+
+def _parts(audit: Audit) -> Section:
+    whole = sum(audit.parts.values())
+    ranked = [
+        (part, cost) for part, cost in sorted(audit.parts.items(), key=lambda item: -item[1]) if cost > 1e-6
+    ]
+    rows = [
+        {
+            "Part": str(part),
+            "Cost": usd(cost),
+            "Share": percent(cost / whole),
+            "Of a quota": spread(audit.quota_shares[part]),
+            "What it is": MEANINGS[part],
+        }
+        for part, cost in ranked
+    ]
+    models = largest(_by_model(call for session in audit.history.sessions for call in session.calls()), 5)
+    grid = Grid(rows, (1, 2, 3), [cost / ranked[0][1] for _, cost in ranked])
+    return Section("parts", "Where the cost went", [grid, f"By model: {models}."])
+
+
+def _misses(audit: Audit) -> Section | None:
+    if not (causes := miss_causes(audit.misses)):
+        return None
+    rows = [{"Cause": str(cause), "Misses": f"{count:,}", "Cost": usd(cost)} for cause, count, cost in causes]
+    meaning = "A miss is a request of the main conversation that paid the full price for history again."
+    bars = [cost / (causes[0][2] or 1) for _, _, cost in causes]
+    return Section("misses", "Why the cache missed", [Grid(rows, (1, 2), bars), meaning])
+
+
+def _unpriced(history: History) -> Section | None:
+    rows = [
+        {
+            "Model": printable(use.model),
+            "Requests": f"{use.requests:,}",
+            "Uncached": f"{use.input_tokens:,}",
+            "Cache read": f"{use.cache_read_tokens:,}",
+            "Cache write": f"{use.cache_write_tokens:,}",
+            "Output": f"{use.output_tokens:,}",
+        }
+        for use in history.unpriced
+    ]
+    how = (
+        "These tokens are in no cost or saving. If you know the model, name it, as in `--unknown-as sonnet`."
+    )
+    return Section("unpriced", "Models with no known price", [Grid(rows, range(1, 6)), how]) if rows else None
+
+
+def _sessions(audit: Audit, most: int | None) -> Section:
+    rows = [
+        {
+            "Day": str(session.day),
+            "Session": name_of(session),
+            "Requests": f"{session.totals.requests:,}",
+            "Peak": short(session.peak_tokens),
+            "Agents": f"{len(session.subagents):,}",
+            "Compactions": str(session.totals.compactions),
+            "Misses": str(len(breakdown.misses)),
+            "Cost": usd(session.totals.cost_with_unlogged_usd),
+        }
+        for session, breakdown in audit.ranked[:most]
+    ]
+    meaning = "Peak is the largest context of the main conversation, in tokens."
+    if unlisted := len(audit.ranked) - len(rows):
+        meaning += f" There are {unlisted:,} more; --html and --json list them all."
+    return Section("sessions", "The most expensive sessions", [Grid(rows, range(2, 8)), meaning])
+
+
+def notes(history: History) -> list[str]:
+    """What the figures rest on, and what could not be read."""
+    totals, sessions = history.totals, history.sessions
+    guesses = [c.unlogged_usd for s in sessions for c in s.compactions() if c.basis == "estimated"]
+    from_client = totals.cost_with_unlogged_usd - totals.cost_usd - sum(guesses)
+    unfinished = sum([not call.output_is_final for session in sessions for call in session.calls()])
+    limit, repeats = f"{MOST_LINE_BYTES >> 20} MiB", history.repeated_sessions
+    damaged, oversized, unread = history.damaged_lines, history.oversized_lines, history.unread
+    dayless = history.uncut and any(not session.has_days for session in history.uncut.sessions)
+    optional = [
+        (sum(guesses), f"{usd(sum(guesses))} is an estimate, for {counted(len(guesses), 'unlogged summary request')}."),
+        (from_client >= 0.005, f"{usd(from_client)} has no usage row, and comes from the client's own total."),
+        (unfinished, f"Output is a lower bound: its final count is missing in {counted(unfinished, 'request')}."),
+        (damaged, f"Skipped {counted(damaged, 'damaged line')}."),
+        (oversized, f"Skipped {counted(oversized, 'line')} past the limit of {limit}."),
+        (repeats, f"{counted(repeats, 'session')} came twice, and counted once."),
+        (dayless, "A share file from contextlab 0.1 does not show where midnight fell, so work after midnight "
+         "may count for the day before. Write it again for exact days."),
+    ]  # fmt: skip
+    return [
+        "Costs are at API list prices. A subscription pays in quota, whose formula is not published. So a share of "
+        "a quota is a range: from cache reads that count for nothing to cache reads that count as on the price list.",
+        *(text for applies, text in optional if applies),
+        *(printable(f"Left out {file.name}: {file.why}.") for file in unread[:_LISTED_FILES]),
+        *([f"Left out {len(unread):,} files in all; --json lists them."] if unread[_LISTED_FILES:] else []),
+    ]

@@ -1,0 +1,49 @@
+"""What a replay does differently."""
+
+from typing import NamedTuple
+
+from contextlab.simulation.engine import Policy
+from contextlab.simulation.errors import one_of, whole, within
+from contextlab.simulation.facts import client
+from contextlab.simulation.models import model
+from contextlab.simulation.window import checked_window
+
+
+class Habits(NamedTuple):
+    """The defaults change nothing. Sliding needs a window to fire at."""
+
+    window: int | str | None = None
+    cache_minutes: int | None = None
+    idle_compaction: bool = False
+    policy: Policy = "summary"
+    clear_after_minutes: float | None = None
+    subagent_cache_minutes: int | None = None
+    subagent_model: str | None = None  # where it is cheaper; a fork keeps its parent's
+    startup_tokens: int | None = None  # at most, in a conversation whose load is heavy
+    turn_caching_on: bool = False
+    turn_fast_mode_off: bool = False
+
+    def checked(self) -> "Habits":
+        """With the window as a number, and the model as an id."""
+        facts = client()
+        for name in ("cache_minutes", "subagent_cache_minutes"):
+            one_of(name, getattr(self, name), (None, facts.short_cache_minutes, facts.long_cache_minutes))
+        one_of("policy", self.policy, ("summary", "sliding"))
+        if self.clear_after_minutes is not None:
+            within("clear_after_minutes", self.clear_after_minutes, 1)
+        if self.startup_tokens is not None:
+            whole("startup_tokens", self.startup_tokens, 1)
+        return self._replace(
+            window=None if self.window is None else checked_window("window", self.window, facts),
+            subagent_model=None if self.subagent_model is None else model(self.subagent_model).id,
+        )
+
+    def __str__(self) -> str:
+        changed = [
+            f"{name} {now}" for name, now in self._asdict().items() if now != self._field_defaults[name]
+        ]
+        return (
+            "with " + ", ".join(changed).replace("_", " ").replace(" True", "")
+            if changed
+            else "with no change"
+        )

@@ -1,0 +1,125 @@
+"""All that was read: the sessions, the refused requests, and what could not be read."""
+
+import datetime
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import PureWindowsPath
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace as changed
+
+from .limits import Refusal
+from .prices import known_model, shown_name
+from .sessions import Call, LoggedSession, Thread, Totals, Usage
+from .share import midnight
+from .unlogged import price_summary
+
+
+class Unread(NamedTuple):
+    path: str
+    why: str
+
+    @property
+    def name(self) -> str:
+        return PureWindowsPath(self.path).name  # it splits at both kinds of slash
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.why}"
+
+
+class Unpriced(Struct):
+    """The use of a model that has no known price. It is in the counts of tokens, and in no cost."""
+
+    model: str
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_write_tokens: int = 0
+    cache_read_tokens: int = 0
+
+
+@dataclass(frozen=True, repr=False)
+class History:
+    """Sessions and refusals come oldest first."""
+
+    sessions: list[LoggedSession]
+    damaged_lines: int = 0
+    oversized_lines: int = 0
+    unread: list[Unread] = field(default_factory=list)
+    repeated_sessions: int = 0  # found again in another share file, and counted once
+    refusals: list[Refusal] = field(default_factory=list)
+    uncut: "History | None" = None  # what a span was cut from
+    span: tuple[float, float] = (0, math.inf)
+
+    @cached_property
+    def totals(self) -> Totals:
+        return Totals.of(self.sessions)
+
+    @property
+    def skipped_lines(self) -> int:
+        return self.damaged_lines + self.oversized_lines
+
+    @property
+    def unreadable_files(self) -> list[str]:
+        return list(map(str, self.unread))
+
+    @cached_property
+    def unpriced(self) -> list[Unpriced]:
+        found: dict[str, Unpriced] = {}
+        for call in (call for session in self.sessions for call in session.calls()):
+            for usage in call.passes if call.extra_passes or not known_model(call.usage.model) else ():
+                if not known_model(usage.model):
+                    use = found.setdefault(name := shown_name(usage.model), Unpriced(name))
+                    for count in Unpriced.__struct_fields__[2:]:
+                        setattr(use, count, getattr(use, count) + getattr(usage, count))
+                    use.requests += 1
+        return [found[name] for name in sorted(found)]
+
+    @property
+    def unpriced_models(self) -> list[str]:
+        return [use.model for use in self.unpriced]
+
+    def since(self, day: datetime.date) -> "History":
+        """The requests from that day's local midnight on."""
+        return self.between(midnight(day), math.inf)
+
+    def until(self, day: datetime.date) -> "History":
+        """The requests up to the end of that day."""
+        return self.between(0, midnight(day + datetime.timedelta(day < datetime.date.max)))
+
+    def between(self, start: float, end: float) -> "History":
+        return replace(
+            self,
+            sessions=[part for session in self.sessions if (part := session.between(start, end))],
+            uncut=self.uncut or self,
+            span=(max(start, self.span[0]), min(end, self.span[1])),
+        )
+
+    def with_unknown_as(self, model_id: str) -> "History":
+        """For a model behind a name of the cloud or the company, which only its user knows."""
+
+        def usage(old: Usage) -> Usage:
+            return old if known_model(old.model) else changed(old, model=model_id)
+
+        def call(old: Call) -> Call:
+            return changed(old, usage=usage(old.usage), extra_passes=tuple(map(usage, old.extra_passes)))
+
+        def thread(old: Thread) -> Thread:
+            calls = list(map(call, old.calls))
+            return changed(old, calls=calls, compactions=[price_summary(c, calls) for c in old.compactions])
+
+        sessions = [
+            replace(
+                s,
+                main=thread(s.main),
+                subagents=list(map(thread, s.subagents)),
+                summaries=list(map(call, s.summaries)),
+            )
+            for s in self.sessions
+        ]
+        return replace(self, sessions=sessions)
+
+    def __repr__(self) -> str:
+        return f"{len(self.sessions):,} sessions, {self.totals.requests:,} requests"

@@ -1,0 +1,188 @@
+"""Advice that is safe to follow."""
+
+import random
+
+import pytest
+
+from contextlab.audit.pictures import bars_note
+from contextlab.audit.report import Audit
+from contextlab.audit.text import report_text
+from contextlab.simulation import Assumptions, Replay
+from contextlab.team.comparison import Billing, Effect, Team
+from contextlab.transcripts import read_uploads
+from contextlab.transcripts.advice import safe_changes
+from contextlab.transcripts.breakdown import CostPart
+from contextlab.transcripts.recordings import recording_of
+from contextlab.transcripts.share import share_text
+from contextlab.transcripts.spending import Spending
+from contextlab.transcripts.whatif import Habits, WhatIf
+
+STATED = [
+    Assumptions(),
+    *(Assumptions(summary_tokens=s, reread_tokens=r) for s in (3_000, 6_000) for r in (5_000, 30_000)),
+]
+
+
+def read(*logs):
+    return read_uploads({f"{n}.jsonl": log.content() for n, log in enumerate(logs)})
+
+
+def as_shared(history):
+    return read_uploads({"member.json": share_text(history.sessions).encode()})
+
+
+def random_thread(log, chance):
+    """Tasks of any length, with heavy starts, huge results, breaks, misses and compactions."""
+    start = context = chance.choice([20_000, 35_000, 60_000, 95_000, 130_000])
+    model = chance.choice(["claude-opus-5-6", "claude-opus-5-6", "claude-sonnet-4-6", "claude-haiku-5-5"])
+    options, cold = {"model": model, "long": chance.random() < 0.6}, True
+    for _ in range(chance.randint(1, 9)):
+        step = chance.choice([400, 1_500, 4_000, 25_000])
+        rounds = min(chance.randint(1, 30), (950_000 - context) // step)
+        context = log.work(rounds, context, step, cold, **options)
+        log.wait(minutes := chance.choice([0, 0, 2, 10, 70, 600]))
+        cold = minutes > (60 if options["long"] else 5) or chance.random() < 0.1
+        context -= chance.choice([0, 0, 0, 9_000]) * (context > start + 9_000)
+        if chance.random() < 0.15 or context > 800_000:
+            log.boundary(before=context, trigger=chance.choice(["auto", "manual"]))
+            context, cold = start + 11_000, True
+
+
+def random_history(new_log, seed):
+    chance, logs = random.Random(seed), []
+    for n in range(chance.randint(1, 3)):
+        version = chance.choice(["2.1.200", "2.1.311", "2.1.358"])
+        logs.append(new_log(f"s{n}", version=version))
+        logs += [new_log(f"s{n}", isSidechain=True, agentId=f"a{k}") for k in range(chance.choice([0, 0, 2]))]
+    for log in logs:
+        random_thread(log, chance)
+    return read(*logs)
+
+
+def test_whatever_is_advised_stops_no_session_and_saves_under_every_stated_assumption(new_log):
+    windows = 0
+    for seed in range(30):
+        history = random_history(new_log, seed)
+        threads = [thread for s in history.sessions for thread in (s.main, *s.subagents)]
+        for advice in safe_changes(WhatIf(history.sessions)):
+            habits, fresh = advice.change.habits, WhatIf(history.sessions)
+            windows += bool(habits.window)
+            for assume in STATED:
+                after = fresh.outcome(habits, assume)
+                assert not after.stopped_sessions, (seed, habits)
+                assert after.cost_usd < fresh.outcome(Habits(), assume).cost_usd, (seed, habits)
+                # Once more request by request, and with none of the audit's short cuts.
+                for thread in threads if habits.window else ():
+                    assert not Replay(recording_of(thread), window=habits.window, assume=assume).stopped, seed
+    assert windows > 10
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_summed_stretches_give_what_single_requests_give(new_log, seed):
+    chance = random.Random(seed)
+    for session in random_history(new_log, seed).sessions:
+        for _ in range(6):
+            options = {
+                "window": chance.choice([None, "100k", "150k", "200k", "400k", "1M"]),
+                "cache_minutes": chance.choice([None, 5, 60]),
+                "idle_compaction": chance.random() < 0.5,
+                "clear_after_minutes": chance.choice([None, 1, 60]),
+                "assume": chance.choice(STATED),
+            }
+            single, summed = (Replay(session.recording, summed=fast, **options) for fast in (False, True))
+            assert Spending.of(summed) == pytest.approx(Spending.of(single)), options
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_team_of_one_gets_the_audits_window(new_log, seed):
+    history = as_shared(random_history(new_log, seed))
+    advised = [advice.change.habits.window for advice in safe_changes(WhatIf(history.sessions))]
+    assert Team(history).suggestion(Billing.API) == next(filter(None, advised), None)
+
+
+def test_a_window_that_stops_work_only_at_the_harsh_end_is_not_advised_and_the_page_says_why(log):
+    log.work(400, start=52_000, step=2_000)
+    audit = Audit(read(log))
+    smallest = audit.what_if.saving(Habits(window="120k"))
+    assert (smallest.after.stopped_sessions, smallest.stopped_sessions) == (0, 1)
+    assert audit.advice[0].change.habits.window > 120_000
+    assert "not always the longest bar" in bars_note(audit)
+
+
+def test_subagents_are_replayed_like_a_main_thread_and_come_first_where_they_dominate(new_log):
+    main, agent, as_main = new_log(), new_log(isSidechain=True, agentId="a1"), new_log()
+    main.work(2)
+    for log in (agent, as_main):
+        log.work(250, step=1_200)
+    history, window = read(main, agent), Habits(window="150k")
+    for sessions in (history.sessions, as_shared(history).sessions):
+        assert WhatIf(sessions).saving(window).usd == pytest.approx(
+            WhatIf(read(as_main).sessions).saving(window).usd
+        )
+    assert Team(as_shared(history)).option(150_000, Billing.API).team.usual.effect is Effect.GAINS
+    audit = Audit(history)
+    assert report_text(audit).split("\n\n")[1].split("\n")[1].startswith("  Subagents are 98% of the cost")
+    (cheaper,) = [advice for advice in audit.advice if advice.change.habits.subagent_model]
+    assert cheaper.saving.share == pytest.approx(0.49, abs=0.01)  # Sonnet has half of each price
+
+
+@pytest.mark.parametrize(("version", "is_old"), [("2.1.200", True), ("2.1.358", False), (None, True)])
+def test_savings_come_on_top_of_what_an_update_alone_saves(new_log, version, is_old):
+    log = new_log(version=version)
+    log.work(300, step=2_500)
+    for history in (read(log), as_shared(read(log))):
+        audit = Audit(history)
+        assert ("An update alone saves" in report_text(audit)) == is_old
+        assert (audit.what_if.saving(Habits(window="400k")).usd == 0) == is_old
+        left_usd = history.totals.cost_usd - (audit.update.saving.usd if is_old else 0)
+        assert audit.advice[0].saving.before.cost_usd == pytest.approx(left_usd)
+
+
+@pytest.mark.parametrize("compactions", [0, 2])
+def test_a_heavy_start_up_load_is_recognised_and_no_window_below_it_is_advised(log, compactions):
+    for _ in range(compactions + 1):
+        if log.rows:
+            log.boundary(before=165_000)
+        for n in range(12):  # short tasks, in which the client would not yet give up
+            log.work(1, start=125_000 + 3_000 * n, step=3_000, cold=not n)
+    for history in (read(log), as_shared(read(log))):
+        audit = Audit(history)
+        assert "The start-up load is heavy in 1 session: 125k tokens" in report_text(audit)
+        assert audit.misses == []
+        assert audit.parts[CostPart.STARTUP] > audit.parts[CostPart.HISTORY]
+        assert audit.what_if.saving(Habits(window="150k")).after.stopped_sessions == 1
+        assert audit.advice[0].change.habits.startup_tokens
+
+
+@pytest.mark.parametrize("opening", [{"parentUuid": "in-another-file"}, {"text": "log " * 95_000}])
+def test_resumed_history_and_a_pasted_log_are_no_start_up_load(log, opening):
+    log.prompt(**opening)
+    log.work(5, start=125_000)
+    assert read(log).sessions[0].recording.startup_tokens < 40_000
+
+
+def test_a_cache_that_is_off_is_said_and_no_lifetime_is_advised(log):
+    for n in range(10):
+        log.prompt()
+        log.reply(input_tokens=40_000 + 1_000 * n, write=0)
+        log.wait(10 * (n % 3 == 0))
+    audit = Audit(read(log))
+    assert "Caching is off in 1 session" in report_text(audit)
+    assert [advice.change.habits for advice in audit.advice] == [Habits(turn_caching_on=True)]
+    assert audit.what_if.saving(Habits(cache_minutes=60)).usd == 0
+
+
+def test_fast_mode_is_priced_as_a_change_and_uses_no_quota(log):
+    log.work(10, speed="fast")
+    saving = WhatIf(read(log).sessions).saving(Habits(turn_fast_mode_off=True))
+    assert saving.share == pytest.approx(0.5)
+    assert (saving.before.plan_usd, saving.after.plan_usd) == (0, pytest.approx(saving.after.cost_usd))
+
+
+def test_a_member_whose_own_window_would_be_replaced_is_not_unaffected(log):
+    for _ in range(4):
+        log.boundary(before=log.work(120, start=45_000, step=1_000))
+    team = Team(as_shared(read(log)))
+    assert team.option(200_000, Billing.API).who(Effect.UNAFFECTED) == ["member"]
+    larger = team.option(400_000, Billing.API)
+    assert larger.who(Effect.LOSES) == larger.replaced == ["member"]

@@ -1,0 +1,163 @@
+"""Lock-outs, and the periods of the limits."""
+
+import datetime
+import random
+import re
+
+import pytest
+
+from contextlab.transcripts import read_uploads
+from contextlab.transcripts.periods import Timeline
+
+NOON = datetime.datetime(2026, 12, 1, 12, tzinfo=datetime.UTC).timestamp()  # the logs begin at 09:17
+NOTICE = "You've hit your session limit · resets 1pm (Europe/Berlin)"
+
+
+def refuse(log, text=NOTICE, error="rate_limit", **fields):
+    message = {"id": "x", "model": "<synthetic>", "content": [{"type": "text", "text": text}], "usage": {}}
+    return log.add("assistant", message=message, error=error, isApiErrorMessage=True, **fields)
+
+
+def timeline(*logs):
+    return Timeline(read_uploads({f"{n}.jsonl": log.content() for n, log in enumerate(logs)}))
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "kind", "resets_at"),
+    [
+        (NOTICE, {}, "five_hour", NOON),
+        ("5-hour limit reached ∙ resets 4am (America/Los_Angeles)", {"error": None}, "five_hour", NOON),
+        ("You've hit your limit · resets 5:30pm (Asia/Calcutta)", {}, "five_hour", NOON),
+        ("You've hit your limit · resets Dec 4 at 12pm (UTC)", {}, "weekly", NOON + 3 * 86_400),
+        ("You've hit your limit · resets 3pm", {}, "five_hour", None),
+        ("You've hit your session limit · resets 1pm (Nowhere/Atall)", {}, "five_hour", None),
+        (f"Claude AI usage limit reached|{NOON:.0f}", {"error": None}, "five_hour", NOON),
+        ("You've hit your weekly limit · resets 12pm (UTC)", {}, "weekly", NOON),
+        ("You've hit your monthly spend limit", {}, "spend", None),
+        (
+            "You've hit your monthly spend limit",
+            {"quotaLimits": {"rateLimitType": "five_hour", "resetsAt": NOON}},
+            "five_hour",
+            NOON,
+        ),
+        ("", {"apiErrorParams": {"rate_limit_info": {"rateLimitType": "seven_day_opus"}}}, "weekly", None),
+        ("", {"quotaLimits": {"rateLimitType": "novel", "resetsAt": 1e99}}, "other", None),
+    ],
+)
+def test_a_notice_gives_its_kind_and_its_reset(log, in_zone, text, fields, kind, resets_at):
+    in_zone("Pacific/Auckland")
+    log.work(1)
+    refuse(log, text, **fields)
+    assert [(hit.kind, hit.resets_at) for hit in timeline(log).lock_outs] == [(kind, resets_at)]
+
+
+def test_a_quoted_notice_and_a_keys_429_are_no_lock_out(log):
+    quoted = '{"error":"rate_limit","isApiErrorMessage":true,"model":"<synthetic>"} ' + NOTICE
+    log.prompt(quoted)
+    log.result()["message"]["content"][0]["content"] = quoted
+    log.reply()["message"]["content"][0]["text"] = quoted
+    refuse(log, "API Error: Request rejected (429) · rate limit reached for your organization")
+    refuse(log, "Prompt is too long", error="invalid_request")
+    assert timeline(log).lock_outs == []
+
+
+@pytest.mark.parametrize(
+    "text", [NOTICE, "You've hit your session limit", "You've hit your monthly spend limit"]
+)
+def test_retries_in_all_sessions_count_once_and_the_next_day_counts_again(new_log, text):
+    logs = [new_log("a"), new_log("b")]
+    for log in logs:
+        for _ in range(2):
+            log.work(3)
+            for _ in range(3):
+                refuse(log, text)
+                log.wait(20)
+            log.wait(23 * 60)
+    assert len(timeline(*logs).lock_outs) == 2
+
+
+def test_a_logged_reset_places_the_period(log, figures):
+    log.work(2)
+    refuse(log)
+    log.wait(180)
+    log.work(3)
+    found = figures(log.save())
+    assert [(p["start"], p["end"], p["requests"]) for p in found["periods"]] == [
+        ("2026-12-01T07:00:00Z", "2026-12-01T12:00:00Z", 2),
+        ("2026-12-01T12:17:29Z", "2026-12-01T17:17:29Z", 3),
+    ]
+    assert [(hit["time"], hit["kind"]) for hit in found["limit_hits"]] == [
+        ("2026-12-01T09:17:28Z", "five_hour")
+    ]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_periods_and_weeks_add_up_to_the_totals_and_never_overlap(new_log, seed):
+    chance = random.Random(seed)
+    logs = [
+        new_log(f"s{n % 2}", **{"isSidechain": True, "agentId": str(n)} if n > 1 else {}) for n in range(4)
+    ]
+    for log in logs:
+        for _ in range(chance.randint(1, 12)):
+            log.work(chance.randint(1, 4))
+            if chance.random() < 0.3:
+                resets_at = NOON + log.seconds + chance.uniform(-3, 4) * 3600
+                kind = chance.choice(["five_hour", "seven_day"])
+                refuse(log, quotaLimits={"rateLimitType": kind, "resetsAt": resets_at})
+            log.wait(chance.choice([-20, 1, 100, 299, 300, 3_000]))
+    whole = read_uploads({f"{n}.jsonl": log.content() for n, log in enumerate(logs)})
+    for history in (whole, whole.since(datetime.date(2026, 12, 2))):
+        line = Timeline(history)
+        for periods, length in ((line.periods, 5 * 3600), (line.weeks, 7 * 86_400)):
+            assert sum(period.requests for period in periods) == history.totals.requests
+            assert sum(period.cost_usd for period in periods) == pytest.approx(history.totals.cost_usd)
+            assert all(0 < period.end - period.start <= length + 1e-3 for period in periods)
+            edges = [edge for period in periods for edge in (period.start, period.end)]
+            assert edges == sorted(edges)
+
+
+def test_the_report_opens_with_the_lock_out_its_causes_and_a_cure(new_log, audit):
+    main = new_log(cwd="/work/checkout")
+    context = main.work(20, long=True)
+    main.wait(70)
+    agents = [new_log(isSidechain=True, agentId=f"a{n}") for n in range(3)]
+    for n, agent in enumerate(agents):
+        agent.seconds = main.seconds
+        agent.work(60, step=1_000)
+        agent.save(f"logs/session-a/subagents/agent-{n}.jsonl")
+    main.work(1, start=context, long=True)
+    main.wait(3)
+    refuse(main)
+    first = " ".join(audit(main.save())[1].split("\n\n")[1].split())
+    for piece in (
+        "Why you hit the limit",
+        "used 201 requests",
+        "checkout session- (100%)",
+        "Subagents: 3, up to 3 at once",
+        "cache expired (1)",
+        "Models: Opus 5.5 (100%)",
+        "Chat and your other machines",
+        "came after roughly",
+    ):
+        assert piece in first
+    assert re.search(r"Sonnet 5.6 for subagents would have put it off by about \d+ min", first)
+
+
+def test_a_share_file_has_no_period_and_no_lock_out(log, audit, figures):
+    log.work(2)
+    refuse(log)
+    audit(log.save(), "--share", "mine.json")
+    assert (figures("mine.json")["periods"], figures("mine.json")["limit_hits"]) == ([], [])
+
+
+def test_a_cure_for_one_period_is_not_advised_if_it_harms_the_other_days(new_log, audit):
+    rushed, usual = new_log("rushed"), new_log("usual")
+    rushed.work(10, long=True)
+    refuse(rushed)
+    assert "A cache of 5 min would have put it off" in audit(rushed.save())[1]
+    usual.wait(24 * 60)
+    for n in range(10):
+        usual.work(1, start=100_000 + 100 * n, step=100, cold=not n, long=True)
+        usual.wait(20)
+    usual.save()
+    assert "A cache of 5 min" not in audit("logs")[1]

@@ -32,6 +32,14 @@ class PromptCache:
         twin._prefixes = {key: list(prefixes) for key, prefixes in self._prefixes.items()}
         return twin
 
+    def follow(self, context: Context, twin: Context) -> None:
+        """What was cached of `context` now grows with its copy, as it would have grown with the original."""
+        for prefixes in self._prefixes.values():
+            prefixes[:] = [old._replace(context=twin) if old.context is context else old for old in prefixes]
+
+    def expires_at(self, key: CacheKey) -> float:
+        return max((prefix.expires_at for prefix in self._prefixes.get(key, [])), default=0.0)
+
     def look_up(self, key: CacheKey, context: Context, now: float) -> tuple[int, bool]:
         """How many tokens are cached, and whether they are the whole of an earlier request."""
         prefixes = self._prefixes.get(key, [])

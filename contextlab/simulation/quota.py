@@ -99,6 +99,11 @@ class Meter:
         five_hours = self._five_hours.units_at(now) / self.quota.five_hour_units
         return Reading(now, five_hours, self._week.units_at(now) / self.quota.weekly_units)
 
+    @property
+    def resets_at(self) -> tuple[float, float]:
+        """The ends of the latest five hours and of the latest week."""
+        return self._five_hours.ends_at, self._week.ends_at
+
     def opens_at(self, now: float) -> float:
         """When the next request may go out. The one that crosses a limit is still served."""
         used = self.reading(now)

@@ -293,6 +293,7 @@ class Session(Engine):
         twin = copy.copy(self)
         twin.context = self.context.with_messages(self.context.messages)
         twin.cache, twin.meter = self.cache.copy(), copy.copy(self.meter)
+        twin.cache.follow(self.context, twin.context)
         twin.ledger = Ledger(self.ledger.rows, self.ledger.events)
         twin.conversations, twin._dropped = dict(self.conversations), list(self._dropped)
         return twin

@@ -14,12 +14,15 @@ from contextlab.course.figures import fill
 from contextlab.course.notebooks import GONE
 from contextlab.course.parts import Challenge, Exercise, Explorer
 from contextlab.course.questions import Question, questions
-from contextlab.course.saved import Bundle, saved_picture, saved_view
+from contextlab.course.saved import Bundle, saved_picture, saved_terminal, saved_view
+from contextlab.practice import Mission
+from contextlab.practice.shop import FREE
 
 from .exercise import ExerciseWidget, challenge_result
 from .explorer import ExplorerWidget
-from .frame import Shown, box, saved_text
+from .frame import Shown, box, live_only, saved_text
 from .question import QuestionWidget
+from .terminal import TerminalWidget, mission_widget
 from .view import ViewWidget
 
 
@@ -57,6 +60,19 @@ class Lesson:
         body = html.markdown(task) + html.table(choices) + html.help_for(exercise, self.id)
         live = ExerciseWidget(exercise, self.id, name)
         return Shown(live.box, saved_text("Exercise", body, task), kind="exercise", name=name)
+
+    def mission(self, name: str) -> Shown:
+        if not (mission := self.source.parts_of(Mission).get(name)):
+            return self._gone(name)
+        live = box(
+            "Mission", [mission_widget(mission, self.id, name), widgets.HTML(html.help_for(mission, self.id))]
+        )
+        return Shown(live, saved_terminal(mission), kind="mission", name=name)
+
+    def terminal(self) -> Shown:
+        """It can open the learner's own project, so nothing of it is stored."""
+        live = box("Terminal", [TerminalWidget(FREE)])
+        return live_only(live, "The practice terminal with no mission, in which you can type anything.")
 
     def check(self, name: str, answer: Any) -> Shown:
         """Check an answer in code. None means that there is none yet."""

@@ -6,11 +6,21 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
+from contextlab.practice import Mission
+
 from .figures import fill
 from .parts import Challenge, Exercise, Panel, Verdict, View
 from .questions import Option, Question
 
 _MARKDOWN = MarkdownIt().enable("table")
+_TERMINAL = """
+- It is a simulation. It sends nothing, and it changes no file of yours.
+- At each step you may choose a button or type a command. The orange button goes on to the next step.
+- The window shows all that the next request carries. A large block has many tokens, and a pale block has few.
+- The strip on the left of the window is blue where the blocks are in the cache, and orange where they are not.
+- A round mark follows one sentence. Click any block or file to read it.
+- **Par** is the result of the solution. **What if…** goes back to any moment, and shows both ways side by side.
+"""
 
 
 def markdown(text: str) -> str:
@@ -79,10 +89,12 @@ def question_only(question: Question) -> str:
     return f"{markdown(question.ask)}<ul>{options}</ul>"
 
 
-def help_for(part: Exercise | Challenge, lesson: str) -> str:
+def help_for(part: Exercise | Challenge | Mission, lesson: str) -> str:
     """The hint and the solution, folded."""
     solution = (
-        fill(part.solution, lesson) if isinstance(part, Exercise) else f"```python\n{part.solution}\n```"
+        f"```python\n{part.solution}\n```" if isinstance(part, Challenge) else fill(part.solution, lesson)
     )
-    folds = (("Hint", fill(part.hint, lesson)), ("Solution", solution))
+    folds = [("Hint", fill(part.hint, lesson)), ("Solution", solution)]
+    if isinstance(part, Mission):
+        folds.insert(0, ("How the terminal works", _TERMINAL))
     return "".join(f"<details><summary>{title}</summary>{markdown(text)}</details>" for title, text in folds)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from contextlab.practice import Mission
 from contextlab.simulation import load_scenario, models
 
 from . import html, workshop
@@ -35,6 +36,7 @@ def render(name: str) -> str:
         "models": models.all_models(),
         "workshop": workshop,
         "Exercise": Exercise,
+        "Mission": Mission,
         "Challenge": Challenge,
         "prose": _prose,
         "phrase": _phrase,

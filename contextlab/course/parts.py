@@ -9,6 +9,7 @@ import altair as alt
 
 from contextlab.charts.common import Rows
 from contextlab.charts.theme import specification
+from contextlab.practice import Mission
 
 from .controls import Control
 
@@ -81,4 +82,4 @@ class Challenge:
     wrong: str
 
 
-LessonPart = Explorer | Exercise | Challenge
+LessonPart = Explorer | Exercise | Challenge | Mission

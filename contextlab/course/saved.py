@@ -10,6 +10,9 @@ from typing import Any
 
 from contextlab.charts.picture import WIDTH, Line, picture, picture_key
 from contextlab.formats import aligned
+from contextlab.practice import Mission, Moment
+from contextlab.practice.screen import answer
+from contextlab.practice.still import still
 
 from . import html
 from .catalogue import LESSONS
@@ -40,6 +43,16 @@ def saved_view(explorer: Explorer, view: View) -> Bundle:
     }
     data, metadata = saved_picture([*above, ("headline", view.headline)], spec, below)
     return {**data, "text/plain": view.headline, PART: {"digest": digest}}, metadata
+
+
+def saved_terminal(mission: Mission) -> Bundle:
+    """Always the opening screen, whatever the learner has played."""
+    screen = answer(Moment(mission), [])
+    goals = [goal["text"] for goal in screen["goals"]]
+    above = [("headline", mission.title), *([("note", f"Goals: {'; '.join(goals)}.")] if goals else [])]
+    data, metadata = saved_picture(above, still(screen), [])
+    told = [f"{mission.title}.", *(f"{goal}." for goal in goals), screen["description"]]
+    return {**data, "text/plain": " ".join(told)}, metadata
 
 
 def saved_picture(above: list[Line], spec: dict[str, Any] | None, below: list[Line]) -> Bundle:

@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
+from contextlab.practice import Mission, Moment
 from contextlab.simulation.errors import one_of
 from contextlab.simulation.facts import read_toml
 
@@ -15,11 +16,15 @@ from .questions import Option, Question, questions
 
 
 class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """`set` maps a control's name to an option's id. `say` is true as long as the headline contains `shows`."""
+    """`set` maps a control's name to an option's id. `say` is true as long as the headline contains `shows`.
 
-    set: dict[str, str | bool | int | float]
+    In a mission, `lines` are typed instead, and the caption under the window is the headline.
+    """
+
     shows: str
     say: str
+    set: dict[str, str | bool | int | float] = {}
+    lines: list[str] = []
 
 
 class Extra(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -107,6 +112,9 @@ def vote(lesson: str) -> tuple[Question, list[tuple[Option, str]]]:
 def demonstration(lesson: str) -> Iterator[Played]:
     """Play the steps on the real explorer. A control stays where the step before has left it."""
     notes, explorers, where = note(lesson), find_lesson(lesson).parts_of(Explorer), f"in {lesson}/notes.toml"
+    if mission := find_lesson(lesson).parts_of(Mission).get(notes.explorer):
+        yield from _typed(mission, notes.step)
+        return
     explorer = explorers[one_of(f"the explorer {where}", notes.explorer, explorers)]
     controls = {control.name: control for control in explorer.controls}
     setting = defaults(explorer.controls)
@@ -117,6 +125,16 @@ def demonstration(lesson: str) -> Iterator[Played]:
             labels[control.label] = control.labels[one_of(f"{name} {where}", plain_id(value), control.labels)]
             setting[name] = control.options[labels[control.label]]
         yield Played(step, labels, explorer.view(**setting).headline)
+
+
+def _typed(mission: Mission, steps: list[Step]) -> Iterator[Played]:
+    moment = Moment(mission)
+    for step in steps:
+        labels: dict[str, str] = {}
+        for line in step.lines:
+            place, moment = f"Step {moment.scenes_done + 1}", moment.after(line)
+            labels[place] = ", then ".join(filter(None, [labels.get(place), moment.label]))
+        yield Played(step, labels, moment.play.record.shots[-1].caption)
 
 
 def right_settings(exercise: Exercise) -> Mapping[str, Any]:

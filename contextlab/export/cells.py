@@ -13,7 +13,7 @@ from contextlab.course.catalogue import find_lesson
 from contextlab.course.controls import defaults
 from contextlab.course.figures import fill
 from contextlab.course.notebooks import NOTEBOOK_ONLY, PART, own_code
-from contextlab.course.parts import Challenge, Exercise, Explorer
+from contextlab.course.parts import Exercise, Explorer
 from contextlab.course.questions import questions
 
 from .frames import exercise_verdicts, explorer_frames
@@ -81,5 +81,5 @@ def _part(lesson: str, name: str) -> str:
             verdicts = exercise_verdicts(part) if is_checkable else None
             task = fill(part.task, lesson)
             return _macro("exercise", name, part, task, verdicts, html.help_for(part, lesson))
-        case Challenge():
+        case _:
             return _macro("challenge", html.help_for(part, lesson))

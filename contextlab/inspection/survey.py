@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from contextlab.simulation import InputError, Project, Settings, facts, models, startup
 from contextlab.simulation.agents import active_style
@@ -103,3 +104,11 @@ def _model_in(settings: Settings) -> tuple[Model, str, bool]:
     suffix = models.EXTENDED if extended or pinned.endswith(models.EXTENDED) else ""
     found = models.find_model((wrapped[0] if wrapped else pinned.removesuffix(models.EXTENDED)) + suffix)
     return found or models.model(), source, found is not None
+
+
+def session_options(folder: str | Path) -> dict[str, Any]:
+    """For `Session(**session_options(folder))`: a session as it would start in that folder."""
+    machine = Machine.current()
+    survey = Survey(machine.expanded(str(folder)), machine, None, None, None)
+    extended = models.EXTENDED if survey.model.context_tokens == survey.model.extended_tokens else ""
+    return {"model": survey.model.id + extended, "project": survey.project, "settings": survey.settings}

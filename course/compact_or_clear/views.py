@@ -13,7 +13,7 @@ from contextlab.simulation import Fate, Role, models
 from contextlab.simulation.blocks import Origin
 from contextlab.story import RULE
 
-from . import cases
+from . import cases, missions
 from .cases import CHOICES, LABELS
 from .model import DECISION, ERROR, HORIZON, Choice, Situation, branch, break_even, running_costs, savings
 
@@ -177,11 +177,9 @@ PARTS: dict[str, LessonPart] = {
         branch_view,
         lambda: cost_bars().properties(height=alt.Step(20)),
     ),
-    "cases": cases.exercise(
-        cases.CORE_CASES,
-        "Ask first what the next work needs from this chat. Is it nothing, the conclusions, or one lesson "
-        "without the failed attempts around it?",
-    ),
+    "moments": missions.THREE_MOMENTS,
+    "handover": missions.HANDOVER,
+    "wrong-turn": missions.WRONG_TURN,
     "payback": Explorer(
         [
             slider("history_tokens", "Context now", SIZES, 180_000, short),

@@ -1,16 +1,15 @@
 """The shop's morning, and the moments at which it can be compacted."""
 
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from contextlab.simulation import Category, Kind, Ledger, Project, Request, Session, Settings, filler
-from contextlab.simulation.clauses import wording
+from contextlab.simulation import Kind, Ledger, Project, Session, Settings, filler
 from contextlab.simulation.context import Context
 from contextlab.simulation.facts import value
 from contextlab.simulation.session import Rewind
 from contextlab.story import RULE, shop
 
-LUNCH_MINUTES, AFTERNOON_ROUNDS = 90, 20
+LUNCH_MINUTES = 90
 DATES = "Write all dates in the log as ISO 8601."
 ERROR = "FAILED test_reset, line 88: assert 401 == 200"
 CAUSE = "The session cookie outlives the old password, so the browser keeps sending a dead session."
@@ -52,45 +51,11 @@ def morning(**options: Any) -> Session:
     return _morning(**options).branch()
 
 
-class Walk(NamedTuple):
-    """One /compact: the context at each of five steps, and the requests from the last one before it."""
-
-    contexts: list[Context]
-    requests: list[Request]
-
-
-@cache
-def walk(pause_minutes: int = 0) -> Walk:
+def compacted(pause_minutes: int) -> Session:
     day = morning()
-    contexts = [day.branch().context] * 2
     day.wait(pause_minutes)
     day.compact()
-    contexts.append(day.branch().context)
-    day.ask(NEXT_PROMPT)
-    contexts.append(day.branch().context)
-    day.work(rounds=2)
-    return Walk([*contexts, day.context], day.ledger.rows[-5:])
-
-
-When = Literal["never", "after", "before"]
-
-
-def afternoon(when: When, focus: str = "") -> tuple[Session, Ledger]:
-    """The session in the evening, and its requests since noon."""
-    day = morning()
-    sent = len(day.ledger)
-    if when == "before":
-        day.compact(focus)
-    day.wait(LUNCH_MINUTES)
-    if when == "after":
-        day.compact(focus)
-    day.ask(NEXT_PROMPT)
-    day.work(AFTERNOON_ROUNDS)
-    return day, day.ledger[sent:]
-
-
-def budget_usd() -> float:
-    return round((afternoon("before")[1].cost_usd + afternoon("after")[1].cost_usd) / 2, 1)
+    return day
 
 
 def rewound(prompt: str, action: Rewind) -> tuple[Context, Ledger]:
@@ -107,7 +72,6 @@ def rewound(prompt: str, action: Rewind) -> tuple[Context, Ledger]:
 
 EARLIER_RELEASE = "2.1.311"
 LONG_DAY_ROUNDS, LARGE_ROUNDS, SMALL_ROUNDS = 700, 100, 70
-TASK_FILES, TASK_FILE_TOKENS, TASK_ROUNDS = 6, 6_000, 50
 Setup = Literal["on", "off", "api"]
 _SETUPS: dict[Setup, dict[str, Any]] = {
     "on": {},
@@ -132,22 +96,6 @@ def grown(tokens: int, setup: Setup = "on") -> Session:
 
 
 @cache
-def next_task(tokens: int, at_pause: bool) -> tuple[Session, Ledger, int]:
-    """The session after one more task, that task's requests, and how many of its files are still in view."""
-    day = grown(tokens)
-    sent = len(day.ledger)
-    if at_pause:
-        day.compact(wording("rules"))
-    day.ask("Now move the sessions to Redis.")
-    paths = [f"api/store{number}.py" for number in range(TASK_FILES)]
-    for path in paths:
-        day.read(path, TASK_FILE_TOKENS)
-    day.work(TASK_ROUNDS)
-    whole = [block for block in day.context if block.path in paths and block.category is Category.TOOL_OUTPUT]
-    return day, day.ledger[sent:], len(whole)
-
-
-@cache
 def away(tokens: int, minutes: int, setup: Setup = "on") -> Ledger:
     """What is sent from the start of a break to the first tool round after it."""
     day = grown(tokens, setup)
@@ -169,31 +117,22 @@ def worked(rounds: int, settings: Settings | None = None) -> Session:
 FILES, FILE_TOKENS, WINDOW_TOKENS = 12, 12_000, 200_000
 TEAMS = ("api", "web", "mobile", "data", "infra", "billing", "search", "mail")
 RULES_BYTES = value("thrashing_rules_bytes")
-Layout = Literal["plain", "imported", "scoped"]
+TEAM_RULES = filler(RULES_BYTES // len(TEAMS) // len(filler(1)), "Rule")
 
 
-def with_rules(layout: Layout = "plain") -> Project:
+def with_rules() -> Project:
     """The shop, with a large file of rules for each team."""
-    project, text = shop(), filler(RULES_BYTES // len(TEAMS) // len(filler(1)), "Rule")
+    project = shop()
     for team in TEAMS:
-        if layout == "imported":
-            project = project.with_file(f"docs/{team}.md", text).with_line("CLAUDE.md", f"@docs/{team}.md")
-        else:
-            project = project.with_rule(f"team-{team}", text, f"{team}/**" if layout == "scoped" else "")
+        project = project.with_rule(f"{team}-team", TEAM_RULES)
     return project
 
 
-def review(day: Session, file_tokens: int, pieces: int = 1) -> tuple[int, int]:
+def review(day: Session, file_tokens: int) -> tuple[int, int]:
     """Have Claude read the files. Returns how many it got through, and the compactions on the way."""
     sent = len(day.ledger)
     day.ask("Review the API, file by file.")
-    for number in range(FILES * pieces):
-        day.read(f"api/module{number // pieces}.py", file_tokens // pieces)
+    for number in range(FILES):
+        day.read(f"api/module{number}.py", file_tokens)
     requests = day.ledger[sent:]
-    return sum(row.kind is Kind.TOOL_ROUND for row in requests) // pieces, requests.compactions
-
-
-def stuck() -> Session:
-    day = Session(project=with_rules(), window=WINDOW_TOKENS)
-    review(day, FILE_TOKENS)
-    return day
+    return sum(row.kind is Kind.TOOL_ROUND for row in requests), requests.compactions

@@ -1,6 +1,5 @@
-"""When a compaction happens: at the trigger, at a pause that you choose, while you are away, or again and again."""
+"""When a compaction happens: at the trigger, while you are away, or again and again."""
 
-from dataclasses import replace
 from typing import Any
 
 import altair as alt
@@ -8,23 +7,23 @@ import altair as alt
 from contextlab.charts.common import TOKEN_AXIS, Rows, cost_bars, cost_rows
 from contextlab.charts.theme import COLOURS, WIDTH, source
 from contextlab.course.controls import buttons, model_named, slider
-from contextlab.course.parts import Challenge, Exercise, Explorer, Verdict, View
+from contextlab.course.parts import Challenge, Explorer, Verdict, View
 from contextlab.formats import counted, duration, short, usd
 from contextlab.simulation import Kind, Session, Settings
 from contextlab.simulation.facts import client, current_version, value
 from contextlab.story import shop
 
 from . import model
-from .model import FILES, TASK_FILES, Layout, Setup, away, next_task
+from .model import FILES, Setup, away
 
 SIZES = (170_000, 250_000, 320_000)
-CURVE_POINTS, MOST_COMPACTIONS = 40, 1
+CURVE_POINTS = 40
 _SIZES = {short(tokens): tokens for tokens in SIZES}
 
 
-def curve_data(day: Session, requests: int = 0) -> dict[str, Rows]:
-    """The context of the last `requests`, or of all: thinned, but with both sides of every drop."""
-    rows = day.ledger.rows[-requests:]
+def curve_data(day: Session) -> dict[str, Rows]:
+    """The context of each request: thinned, but with both sides of every drop."""
+    rows = day.ledger.rows
     drops = [i + side for i, row in enumerate(rows) if row.kind is Kind.SUMMARY for side in (0, 1)]
     shown = sorted({*range(0, len(rows), len(rows) // CURVE_POINTS + 1), len(rows) - 1, *drops})
     trigger = day.window.trigger_tokens or day.window.tokens
@@ -34,12 +33,12 @@ def curve_data(day: Session, requests: int = 0) -> dict[str, Rows]:
     }
 
 
-def curve_chart(most_tokens: int, x_title: str = "Request") -> alt.LayerChart:
+def curve_chart(most_tokens: int) -> alt.LayerChart:
     """The context, under a dashed line at the trigger."""
     scale = alt.Scale(domain=[0, most_tokens], nice=False)
     y = alt.Y("tokens:Q", title="Context (tokens)", axis=TOKEN_AXIS, scale=scale, stack=None)
     x = alt.X(
-        "request:Q", title=x_title, scale=alt.Scale(nice=False), axis=alt.Axis(tickCount=8, tickMinStep=1)
+        "request:Q", title="Request", scale=alt.Scale(nice=False), axis=alt.Axis(tickCount=8, tickMinStep=1)
     )
     curve = source("curve").mark_area(color=COLOURS["Context"], opacity=0.7).encode(x, y)
     line = source("trigger").mark_rule(strokeDash=[4, 3]).encode(y)
@@ -73,46 +72,6 @@ TRIGGER = Explorer(
     ],
     trigger_view,
     lambda: curve_chart(round(1.08 * value("max_window_tokens"))),
-)
-
-_AT_THE_PAUSE = {"Go on": False, "/compact with a focus": True}
-
-
-def pause_view(tokens: int, at_pause: bool) -> View:
-    day, task, files = next_task(tokens, at_pause)
-    summaries = [number for number, row in enumerate(task, 1) if row.kind is Kind.SUMMARY]
-    if at_pause:
-        finding = "The summary replaces only finished work, and you can give it a focus."
-    elif summaries:
-        finding = f"Claude Code compacts at request {summaries[0]}, in the middle of the task, with no focus."
-    else:
-        finding = "The task fits, so nothing is summarised. Every request also carries the finished work."
-    table = []
-    for label, choice in _AT_THE_PAUSE.items():
-        _, requests, kept = next_task(tokens, choice)
-        table.append(
-            {
-                "At the pause": f"▶ {label}" if choice == at_pause else label,
-                "Cost of the task": usd(requests.cost_usd),
-                "Longest wait for summaries": f"{requests.summary_wait_seconds:.0f} s",
-                "Files with their content": f"{kept} of {TASK_FILES}",
-            }
-        )
-    return View(
-        f"{finding} At the end, Claude has the content of {files} of the task's {TASK_FILES} files.",
-        curve_data(day, len(task)),
-        table=table,
-        note="Simulated. Costs are API list prices. They include the summary, and files that are read again.",
-    )
-
-
-PAUSE = Explorer(
-    [
-        buttons("tokens", "Context at the pause", _SIZES, SIZES[-1]),
-        buttons("at_pause", "At the pause", _AT_THE_PAUSE),
-    ],
-    pause_view,
-    lambda: curve_chart(round(1.05 * value("default_window_tokens")), "Request of the new task"),
 )
 
 
@@ -214,52 +173,4 @@ THRASHING = Explorer(
     ],
     thrashing_view,
     lambda: curve_chart(420_000),
-)
-
-
-def check_cure(layout: Layout, pieces: int, command: str) -> Verdict:
-    day = model.stuck()
-    day.project = replace(day.project, files=model.with_rules(layout).files)
-    if command == "clear":
-        day.clear()
-    elif command == "compact":
-        day.compact()
-    files, compactions = model.review(day, model.FILE_TOKENS, pieces)
-    sentences = [
-        f"Claude read {files} of {FILES} files, with {counted(compactions, 'automatic compaction')}.",
-        "Then it stopped again." if day.stopped else "",
-        f"The target is all files, with at most {MOST_COMPACTIONS}.",
-        f"The start-up load is {short(day.context.startup_tokens)} tokens.",
-        "You started again while the context was still full." if command == "nothing" else "",
-    ]
-    return Verdict(files == FILES and compactions <= MOST_COMPACTIONS, " ".join(filter(None, sentences)))
-
-
-CURE = Exercise(
-    task="The review has stopped with a thrashing error. The auto-compact window is {{ cure_window | short }}, and "
-    "each file has {{ cure_file_tokens | short }} tokens. `/context` shows {{ cure_rules_tokens | short }} tokens of "
-    "instructions: `.claude/rules/` has a file for each of {{ cure_teams }} teams. The review touches only `api/`. "
-    "Start it again, and get through **all {{ files }} files with at most "
-    "{{ cure_compactions }} automatic compaction**.",
-    controls=[
-        buttons(
-            "layout",
-            "The rules",
-            {"Leave them": "plain", "Import them with @": "imported", "Give each a paths: header": "scoped"},
-        ),
-        buttons("pieces", "Claude reads each file", {"Whole": 1, "In four pieces": 4}),
-        buttons(
-            "command",
-            "Before you start again",
-            {"Nothing": "nothing", "/compact": "compact", "/clear": "clear"},
-        ),
-    ],
-    check=check_cure,
-    hint="What is in the context right after a compaction? A summary can only shrink the conversation.",
-    solution="Give each rule file a **`paths:` header**, so that only the rules of the API team load. Then type "
-    "`/clear` or `/compact`, which makes room and reads the rules again. Imports do not help, because they load "
-    "at start too. Smaller pieces can avoid the error, but the session still compacts again and again, and you "
-    "pay for each summary.",
-    right={"layout": "scoped", "command": "clear"},
-    wrong={"pieces": 4, "command": "clear"},
 )

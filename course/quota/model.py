@@ -14,7 +14,6 @@ START_HOUR, LIMIT_HOUR, WORKDAYS = 9, 12.75, 5
 MEETING_MINUTES, THINKING_MINUTES = 75, 6
 USUAL_PROMPT_TOKENS, TERSE_PROMPT_TOKENS = 120, 20
 LOG_FILES, LOG_TOKENS = 6, 10_000
-REFACTOR_PLAN = "The refactor moves prices out of the cart, in four steps."
 EAGER_PROMPTS = 3
 NIGHT_HOURS, CHECK_REPLY_TOKENS = 15, 100
 
@@ -41,8 +40,8 @@ class Routine:
     """The defaults are the day of someone who has never thought about context."""
 
     prompt_tokens: int = USUAL_PROMPT_TOKENS
-    between_tasks: Literal["go-on", "compact", "clear"] = "go-on"
-    at_meeting: Literal["nothing", "compact-before", "compact-after", "clear"] = "nothing"
+    between_tasks: Literal["go-on", "clear"] = "go-on"
+    at_meeting: Literal["nothing", "compact-before"] = "nothing"
     delegates: bool = False
     compacts_eagerly: bool = False
     model: str | None = None
@@ -82,16 +81,11 @@ def _meet(session: Session, habits: Routine, minutes: int) -> None:
     if habits.at_meeting == "compact-before":
         session.compact(focus="the refactor")
     session.wait(minutes)
-    if habits.at_meeting == "compact-after":
-        session.compact(focus="the refactor")
-    if habits.at_meeting == "clear":
-        _start_afresh(session)
 
 
 def _do_task(session: Session, task: Task, habits: Routine, meeting_minutes: int) -> None:
     for prompt in range(1, task.prompts + 1):
-        states_plan = prompt == 1 and task.meeting_after is not None
-        session.ask(REFACTOR_PLAN if states_plan else task.name, habits.prompt_tokens)
+        session.ask(task.name, habits.prompt_tokens)
         if prompt == 1 and task.searches_logs:
             _search_logs(session, habits)
         session.work(value("requests_per_prompt") - 1)
@@ -108,8 +102,6 @@ def _do_all_tasks(session: Session, habits: Routine, meeting_minutes: int) -> li
     for task in TASKS:
         if finished and habits.between_tasks == "clear":
             _start_afresh(session)
-        if finished and habits.between_tasks == "compact":
-            session.compact()
         _do_task(session, task, habits, meeting_minutes)
         finished.append(session.seconds)
     return finished
@@ -161,14 +153,6 @@ def after_reset(read_weight: float) -> tuple[Request, float, float]:
     before, first = next((a, b) for a, b in pairwise(session.ledger) if hour_of(b.seconds) > locked_hour)
     units = quota.units([first])
     return first, units / quota.units([before]), units / quota.five_hour_units
-
-
-@cache
-def keeps_refactor_plan(habits: Routine) -> bool:
-    """Does Claude still know the plan when the refactor ends?"""
-    session = _new_session(habits, None)
-    _do_task(session, TASKS[1], habits, MEETING_MINUTES)
-    return session.sees(REFACTOR_PLAN)
 
 
 class Week(NamedTuple):

@@ -4,53 +4,18 @@ from typing import Any
 
 from contextlab.charts.quota import day_chart, share_bars, week_chart
 from contextlab.course.controls import buttons, slider
-from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict
-from contextlab.formats import aligned, clock, duration, percent, short
+from contextlab.course.parts import Challenge, Explorer, LessonPart, Verdict
+from contextlab.formats import clock, duration, percent, short
 from contextlab.simulation import Quota, Session
 from contextlab.simulation.facts import value
 from contextlab.simulation.quota import plans
 from contextlab.story import WEIGHTS
 
-from . import meters, model
+from . import meters, missions, model
 from .meters import HABITS
-from .model import LIMIT_HOUR, MEETING_MINUTES, ROUTINES, TASKS, USUAL, Routine, change, day, quota_until
+from .model import LIMIT_HOUR, MEETING_MINUTES, ROUTINES, TASKS, USUAL, change, day
 
 WEIGHT = buttons("read_weight", "Read weight (assumed)", WEIGHTS, value("read_weight"))
-EXERCISE_LIMIT_HOUR = 13.0
-
-
-def locked_minutes(habits: Routine, read_weight: float) -> float:
-    return day(habits, quota_until(EXERCISE_LIMIT_HOUR, read_weight)).locked_out_seconds / 60
-
-
-def check_day(**choices: Any) -> Verdict:
-    habits = Routine(**choices)
-    table = [
-        {
-            "A cache read counts": name,
-            "locked out": duration(locked_minutes(habits, weight)),
-            "old habits": duration(locked_minutes(USUAL, weight)),
-            "quota used": f"{change(habits, weight):+z.0%}",
-        }
-        for name, weight in WEIGHTS.items()
-    ]
-    shown = [Panel("Your day, under each assumption", "\n".join(aligned(table, right=(1, 2, 3))))]
-    if not model.keeps_refactor_plan(habits):
-        return Verdict(
-            False, "After /clear in the middle of the refactor, Claude no longer knows its plan.", shown
-        )
-    worst = max(locked_minutes(habits, weight) for weight in WEIGHTS.values() if weight)
-    if worst:
-        peak = short(day(habits).ledger.peak_tokens)
-        return Verdict(
-            False,
-            f"Where reads count, you still wait up to {duration(worst)}; the target is no lock-out. "
-            f"Your context peaks at {peak} tokens.",
-            shown,
-        )
-    if change(habits, 0) >= 0:
-        return Verdict(False, "No lock-out where reads count. But if they are free, you save nothing.", shown)
-    return Verdict(True, "No lock-out where reads count, and less quota used even if they are free.", shown)
 
 
 BREAKS = [(tokens, minutes) for tokens in (25_000, 180_000) for minutes in (20, 90)]
@@ -99,7 +64,6 @@ def figures() -> dict[str, Any]:
         "meeting": MEETING_MINUTES,
         "limit_time": clock(LIMIT_HOUR),
         "reset_time": clock(model.START_HOUR + value("quota_window_hours")),
-        "exercise_time": clock(EXERCISE_LIMIT_HOUR),
         "first": first,
         "reset_ratio": ratio,
         "reset_share": share,
@@ -125,7 +89,7 @@ PARTS: dict[str, LessonPart] = {
             slider(
                 "limit_hour",
                 "The allowance (assumed)",
-                [12.25, 12.5, LIMIT_HOUR, EXERCISE_LIMIT_HOUR, 13.25, 13.5],
+                [12.25, 12.5, LIMIT_HOUR, 13.0, 13.25, 13.5],
                 LIMIT_HOUR,
                 lambda hour: f"usually gone by about {clock(hour)}",
             ),
@@ -179,43 +143,8 @@ PARTS: dict[str, LessonPart] = {
         meters.night_view,
         lambda: share_bars("Quota used overnight, as a share of the working day's", (0, 0.7)),
     ),
-    "tomorrow": Exercise(
-        task="Plan tomorrow. The work is the same. Take a slightly larger allowance, one that your old habits "
-        "use up by about "
-        "{{ exercise_time }}. "
-        "Get through with **no lock-out** if cache reads count at half or all of the API's rate, and still "
-        "**use less** if they are free. Claude must not forget the refactor's plan.",
-        controls=[
-            buttons(
-                "prompt_tokens",
-                "Your prompts",
-                {"As usual": model.USUAL_PROMPT_TOKENS, "Terse": model.TERSE_PROMPT_TOKENS},
-            ),
-            buttons(
-                "between_tasks",
-                "Between unrelated tasks",
-                {"Go on": "go-on", "/compact": "compact", "/clear": "clear"},
-            ),
-            buttons(
-                "at_meeting",
-                "The meeting, mid-refactor",
-                {
-                    "Just leave": "nothing",
-                    "/clear": "clear",
-                    "/compact with a focus, before": "compact-before",
-                    "The same, after": "compact-after",
-                },
-            ),
-            buttons("delegates", "The logs are read by", {"Claude itself": False, "A subagent": True}),
-        ],
-        check=check_day,
-        hint="No single habit is enough. What does each request carry that it does not need?",
-        solution="**`/clear`** between tasks, a **subagent** for the logs, and **`/compact` with a focus before "
-        "the meeting**, while the cache is warm. A few other mixes get through too. Terse prompts change next "
-        "to nothing, and `/clear` in the middle of the refactor loses its plan.",
-        right={"between_tasks": "clear", "at_meeting": "compact-before", "delegates": True},
-        wrong={"between_tasks": "clear", "at_meeting": "clear", "delegates": True},
-    ),
+    "limit": missions.LIMIT,
+    "cheaper-model": missions.CHEAPER_MODEL,
     "before-break": Challenge(
         check_before_break,
         hint="With free reads, a compaction pays only by sparing you a large cache write. "

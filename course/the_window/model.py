@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from contextlab.simulation import Block, Fate, Project, Session, Settings, filler
+from contextlab.simulation import Block, Project, Session, Settings, filler
 from contextlab.story import RULE, shop
 
 PROMPT = f"Login fails after a password reset. {RULE}"
@@ -94,43 +94,3 @@ def guide_in(path: str, lines: int, model: str) -> Arrival:
     session.read("api/auth.py", tokens=100)
     text = next(block.text for block in session.context if block.path == path)
     return Arrival(len(text), len(text.splitlines()), session.sees(LAST_RULE))
-
-
-TESTS_FIRST = "Run pytest before each commit."
-WEB_STYLE = "Components use the design tokens.\n" + filler(120, "Web style")
-PLUGIN = {
-    f"chart-{n}": "Draws one kind of chart from a spreadsheet, with many options. " * 5 for n in range(15)
-}
-LEAN: dict[str, Any] = {"runbook": "skill", "web_style": "scoped", "tests_first": "root", "plugin": False}
-
-
-def tidied(runbook: str, web_style: str, tests_first: str, plugin: bool) -> Project:
-    project = shop().with_file("CLAUDE.md", "# Shop\n")
-    if runbook in PLACES:
-        project = PLACES[runbook](project)
-    project = project.with_rule("web", WEB_STYLE, "web/**" if web_style == "scoped" else "")
-    if tests_first == "root":
-        project = project.with_line("CLAUDE.md", TESTS_FIRST)
-    else:
-        project = project.with_skill("commit", "How to commit.", TESTS_FIRST)
-    return project.with_plugin("charts", PLUGIN) if plugin else project
-
-
-def start_tokens(choices: dict[str, Any]) -> int:
-    return Session(project=tidied(**choices)).context.tokens
-
-
-def target_tokens() -> int:
-    return round(start_tokens(LEAN) + 700, -3)
-
-
-def largest_saving(choices: dict[str, Any]) -> tuple[str, int]:
-    """Of the learner's choices, the one that costs most at start, and its tokens."""
-    savings = {
-        name: start_tokens(choices) - start_tokens({**choices, name: lean}) for name, lean in LEAN.items()
-    }
-    return max(savings.items(), key=lambda saving: saving[1])
-
-
-def has_runbook(session: Session) -> bool:
-    return any(RUNBOOK.strip() in item.text for item in session.inventory() if item.fate is not Fate.GONE)

@@ -9,12 +9,13 @@ import altair as alt
 from contextlab.charts.common import stacked_bars
 from contextlab.charts.grid import BUFFER, COLUMNS, FREE, LINES, grid, grid_rows, window_parts
 from contextlab.course.controls import buttons, slider
-from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
+from contextlab.course.parts import Challenge, Explorer, LessonPart, Panel, Verdict, View
 from contextlab.formats import columns, number, short, usd
 from contextlab.simulation import Category, Project, Role, Session, models
 from contextlab.simulation.facts import value
 from contextlab.simulation.loading import on_touch_characters
 
+from . import missions
 from . import model as shop
 from .model import NEVER, PROMPT, REQUESTS
 
@@ -34,7 +35,6 @@ PLACES = {
     "import": "Imported with @",
     "rule": "In a rule with paths:",
     "skill": "In a skill",
-    "deleted": "Deleted",
 }
 MODELS = {f"{m.name} ({short(m.context_tokens)})": m.id for m in map(models.model, ("opus", "sonnet-4-6"))}
 
@@ -122,30 +122,6 @@ def cap_view(lines: int, model: str) -> View:
     )
 
 
-COSTLY = {
-    "runbook": "The runbook still loads at start, with {} tokens.",
-    "web_style": "The style guide still loads at start, with {} tokens.",
-    "plugin": "The plugin's descriptions still load at start, with {} tokens.",
-}
-
-
-def check_startup(**choices: Any) -> Verdict:
-    session = Session(project=shop.tidied(**choices))
-    start, target = session.context.tokens, shop.target_tokens()
-    shown = [Panel("/context at start (tokens)", _listing(session.context.by_category))]
-    if not session.sees(shop.TESTS_FIRST):
-        fault = "But the pytest rule is not there from the start, so Claude may miss it."
-    elif not shop.has_runbook(session):
-        fault = "But the runbook is gone, and the team needs it for migrations."
-    elif start > target:
-        choice, tokens = shop.largest_saving(choices)
-        fault = COSTLY[choice].format(number(tokens))
-    else:
-        fault = ""
-    result = f"Start-up is {number(start)} tokens; the target is {number(target)}."
-    return Verdict(not fault, f"{result} {fault or 'Nothing that the team needs was lost.'}", shown)
-
-
 def check_rule(project: Any) -> Verdict:
     if not isinstance(project, Project):
         return Verdict(False, "Set answer to a Project.")
@@ -188,7 +164,6 @@ def figures() -> dict[str, Any]:
         "contexts": _models_by_context(),
         "runbook_lines": shop.RUNBOOK.count("\n"),
         "import_saving": 1 - never["import"] / never["root"],
-        "target": shop.target_tokens(),
         "large_cap": on_touch_characters(start.model.context_tokens, start.model, start.client),
     }
 
@@ -230,28 +205,8 @@ PARTS: dict[str, LessonPart] = {
         ],
         cap_view,
     ),
-    "startup": Exercise(
-        task="The shop's set-up has grown. Bring its start-up load down to **{{ target | number }} tokens**, "
-        "and lose nothing that the team needs: the pytest rule must hold in every task, the style guide "
-        "wherever Claude works in `web/`, and the runbook on the rare day of a migration.",
-        controls=[
-            buttons("runbook", "The long migration runbook", _places("root", "import", "skill", "deleted")),
-            buttons(
-                "web_style",
-                "Style guide for web/",
-                {"In a rule": "plain", "In a rule with paths: web/**": "scoped"},
-            ),
-            buttons("tests_first", "The one-line pytest rule", _places("root", "skill")),
-            buttons("plugin", "A chart plugin that nobody uses", {"Enabled": True, "Disabled": False}),
-        ],
-        check=check_startup,
-        hint="Ask of each one: is it needed always, in one folder, now and then, or never?",
-        solution="The runbook goes into a **skill**, the style guide into a **rule with paths**, and the plugin "
-        "is **disabled**, because its descriptions load whether you use it or not. The pytest rule **stays in "
-        "CLAUDE.md**: it is one line, and always needed.",
-        right=shop.LEAN,
-        wrong={**shop.LEAN, "runbook": "import"},
-    ),
+    "logs": missions.LOGS,
+    "lighter-start": missions.LIGHTER_START,
     "rule": Challenge(
         check_rule,
         hint="In a pattern, `**` stands for any number of folders.",

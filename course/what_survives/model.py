@@ -101,40 +101,6 @@ def journey(place: str) -> tuple[Session, ...]:
     return (*moments, day)
 
 
-# Four instructions, each with a home of its own.
-
-API_GUIDE = "Paginate every list.\n" + filler(150, "API style").strip()
-SMOKE_TEST, NO_FORCE_PUSH = "Run the smoke test after each deploy.", "Never force-push."
-FORCE_PUSH = "git push --force"
-
-
-def _put(project: Project, text: str, home: str) -> Project:
-    if home == "skill_top":
-        return project.with_file(DEPLOY, project.files[DEPLOY].replace("# Deploy\n", f"# Deploy\n{text}\n"))
-    if home == "reminder":
-        return project.with_hook(Hook("SessionStart", prints=text))
-    if home == "guard":
-        return project.with_hook(Hook("PreToolUse", FORCE_PUSH, text, denies=True))
-    return project if home == "chat" else project.with_line(PLACES[home].path, text)
-
-
-def afternoon(homes: Mapping[str, str]) -> Session:
-    """Work in api/ and start a deploy. After two compactions, Claude opens a file in db/."""
-    project = shop()
-    for text, home in homes.items():
-        project = _put(project, text, home)
-    day = Session(project=project)
-    for prompt in (TASK, *(text for text, home in homes.items() if home == "chat")):
-        day.ask(prompt)
-    day.read("api/auth.py", tokens=9_000)
-    day.use_skill("deploy")
-    for _ in range(2):
-        day.work(rounds=5)
-        day.compact()
-    day.read("db/cleanup.sql", tokens=500)
-    return day
-
-
 def is_denied(day: Session, command: str) -> bool:
     trial = day.branch()
     trial.run(command, tokens=50)

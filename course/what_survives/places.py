@@ -1,4 +1,4 @@
-"""One rule in ten places, and four instructions that each need the right one."""
+"""One rule in ten places."""
 
 from enum import Enum, auto
 
@@ -8,13 +8,13 @@ from contextlab.charts.common import TOKEN_AXIS
 from contextlab.charts.theme import COLOURS, WIDTH, source
 from contextlab.course.controls import buttons, slider
 from contextlab.course.excerpts import cut_line, excerpt
-from contextlab.course.parts import Exercise, Explorer, Panel, Verdict, View
+from contextlab.course.parts import Explorer, Panel, View
 from contextlab.formats import number
 from contextlab.simulation import Category, Fate, Session, facts
 from contextlab.story import RULE, shop
 
 from . import model
-from .model import API_GUIDE, COMPACTED, PLACES, SMOKE_TEST, WORKING, journey
+from .model import COMPACTED, PLACES, WORKING, journey
 
 MOMENTS = ("At start", "During the work", "After /compact", "Back in api/", "After /clear")
 _MEMORY = (
@@ -144,69 +144,4 @@ PLACE = Explorer(
     ],
     place_view,
     place_chart,
-)
-
-
-def check_homes(payments: str, guide: str, smoke: str, push: str) -> Verdict:
-    day = model.afternoon({RULE: payments, API_GUIDE: guide, SMOKE_TEST: smoke, model.NO_FORCE_PUSH: push})
-    in_api = day.branch()
-    in_api.read("api/orders.py", tokens=500)
-    guide_tokens = number(day.model.tokens_in(API_GUIDE))
-    needs = [
-        (
-            day.sees(RULE),
-            "Claude opens db/cleanup.sql, and has the payments rule.",
-            "Claude opens db/cleanup.sql. The payments rule was left to two summaries, and nothing guarantees it."
-            if payments == "chat"
-            else "Claude opens db/cleanup.sql without the payments rule, which waits for a file in api/.",
-        ),
-        (
-            in_api.sees(API_GUIDE) and not day.sees(API_GUIDE),
-            "The style guide is back with the first file in api/, and costs nothing before.",
-            f"The style guide survives, but requests outside api/ also carry its {guide_tokens} tokens."
-            if day.sees(API_GUIDE)
-            else "Claude edits api/orders.py without the style guide. A summary seldom repeats a long prompt.",
-        ),
-        (
-            day.sees(SMOKE_TEST),
-            "The deploy ends with the smoke test.",
-            "The smoke test was in the first summary, but not in the second."
-            if smoke == "chat"
-            else "The deploy ends without the smoke test, because the skill was cut above that line.",
-        ),
-        (
-            model.is_denied(day, model.FORCE_PUSH),
-            "Claude makes a mistake and tries a force-push. The hook denies it.",
-            "Claude makes a mistake and force-pushes. The rule was in the context, but text cannot stop a command.",
-        ),
-    ]
-    met = sum(is_met for is_met, _, _ in needs)
-    story = "\n".join(f"✓ {good}" if is_met else f"✗ {bad}" for is_met, good, bad in needs)
-    message = f"{met} of the {len(needs)} instructions hold as asked after two compactions."
-    return Verdict(met == len(needs), message, [Panel("The afternoon", story)])
-
-
-HOMES = Exercise(
-    task="**Give four instructions a home.** This afternoon has two compactions, in the middle of a deploy.\n\n"
-    "1. The **payments rule** must be there wherever Claude works.\n"
-    "2. The long **API style guide** must be there in `api/`, and cost nothing until then.\n"
-    "3. The **smoke test** must still be part of the deploy.\n"
-    "4. A **force-push** must not go through, even if Claude makes a mistake.",
-    controls=[
-        buttons("payments", "1. Payments rule", _options("chat", "nested", "root")),
-        buttons("guide", "2. API style guide", _options("chat", "nested", "root")),
-        buttons("smoke", "3. Smoke test", _options("chat", "skill_top", "skill_end")),
-        buttons(
-            "push",
-            "4. No force-push",
-            {**_options("root"), "A hook that reminds": "reminder", "A hook that denies": "guard"},
-        ),
-    ],
-    check=check_homes,
-    hint="Three of them need to be *read* at the right moment. One must hold even when it is not read.",
-    solution="The payments rule goes into the **root CLAUDE.md**, which is always read again. The guide goes "
-    "into **api/CLAUDE.md**: it leaves at a compaction, and returns just when it is needed. The smoke test "
-    "goes to the **top of the skill**, although it happens last. Only a **hook that denies** stops a command.",
-    right={"payments": "root", "guide": "nested", "smoke": "skill_top", "push": "guard"},
-    wrong={"payments": "root", "guide": "root", "smoke": "skill_end", "push": "root"},
 )

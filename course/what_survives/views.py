@@ -11,7 +11,7 @@ from contextlab.simulation.facts import client
 from contextlab.simulation.loading import on_touch_characters
 from contextlab.story import RULE
 
-from . import model, places, skills, summaries
+from . import missions, model, places, skills, summaries
 from .model import COMPACTED, DEPLOY, NEW_LINE, OLD_LINE, PLACES, WORKING, is_denied, journey
 from .places import Presence, presence
 
@@ -88,11 +88,12 @@ def figures() -> dict[str, Any]:
 PARTS: dict[str, LessonPart] = {
     "twice": summaries.TWICE,
     "place": places.PLACE,
-    "homes": places.HOMES,
+    "rule": missions.LASTING_RULE,
     "instructions": summaries.CHOOSE,
     "own-instructions": summaries.OWN,
     "heads": skills.HEADS,
-    "repair": skills.REPAIR,
+    "deploy": missions.CUT_SKILL,
+    "mistake": missions.ENFORCED_RULE,
     "edit": Explorer([buttons("then", "After the edit", AFTER_EDIT)], edit_view),
     "hooks": Challenge(
         check_hooks,

@@ -19,6 +19,7 @@ from contextlab.course.notebooks import PART, PLACES_WIDGET
 from contextlab.course.parts import Challenge, Exercise, Explorer
 from contextlab.course.progress import TEST
 from contextlab.course.questions import questions, questions_file
+from contextlab.practice import Mission
 
 MOST_SETTINGS = 300  # the exported course holds a frame for each
 PAGES = pytest.mark.parametrize(
@@ -91,7 +92,7 @@ def test_notebook_is_saved_for_a_reader_who_runs_nothing(path):
             assert (PLACES_WIDGET in cell.metadata.get("tags", [])) == cell.source.startswith("lesson.")
         for output in cell.outputs:
             assert output.output_type != "error"
-            if output.get("data", {}).get(PART, {}).get("kind") == "explorer":
+            if output.get("data", {}).get(PART, {}).get("kind") in ("explorer", "mission"):
                 assert output.data["image/png"]
 
 
@@ -106,17 +107,19 @@ def test_links_lead_somewhere(path):
 def test_lesson_has_the_usual_frame(number):
     text = "\n".join(cell.source for cell in nbformat.read(find_lesson(number).notebook, as_version=4).cells)
     core, deeper = text.split("\n## Go deeper")
-    for piece in ("By the end you can", "## Core", "lesson.guess(", "lesson.explore(", "lesson.exercise("):
+    for piece in ("By the end you can", "## Core", "lesson.guess("):
         assert piece in core
+    assert "lesson.mission(" in core or ("lesson.explore(" in core and "lesson.exercise(" in core)
     assert "## Key points" in core
     assert "Try it in Claude Code" in core
     assert "lesson.quiz()" in deeper
     assert "What the simulation leaves out" in deeper
     parts = find_lesson(number).parts
-    assert sum(isinstance(part, Explorer) and bool(part.controls) for part in parts.values()) >= 2
+    movable = [part for part in parts.values() if isinstance(part, Explorer) and part.controls]
+    assert len(movable) + len(find_lesson(number).parts_of(Mission)) >= 2
     assert len(questions(number).quiz) >= 3
     declared = {*parts, *(guess.id for guess in questions(number).guess)}
-    assert declared == set(re.findall(r'lesson\.(?:guess|explore|exercise|check)\("([^"]+)"', text))
+    assert declared == set(re.findall(r'lesson\.(?:guess|explore|exercise|mission|check)\("([^"]+)"', text))
 
 
 @each(Explorer | Exercise)

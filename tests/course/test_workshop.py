@@ -35,7 +35,7 @@ def core_and_deeper(lesson):
 def test_notes_name_parts_of_the_core_and_headings_under_go_deeper(lesson):
     note, (core, deeper) = workshop.note(lesson), core_and_deeper(lesson)
     for verb, name in (("guess", note.vote), ("explore", note.explorer), ("exercise", note.exercise)):
-        assert name in re.findall(rf'lesson\.{verb}\("(.*?)"\)', core)
+        assert name in re.findall(rf'lesson\.(?:{verb}|mission)\("(.*?)"\)', core)
     assert all([note.pairs, note.debrief, note.asked, note.extra])
     for extra in note.extra:
         assert f"### {extra.heading}\n" in deeper

@@ -1,17 +1,19 @@
 """The conclusions that lesson 03 states in prose."""
 
-from contextlab.content.compaction import model, reading, timing, views
-from contextlab.content.compaction.model import ERROR, afternoon, morning, walk
+from contextlab.content.compaction import model, reading, timing
+from contextlab.content.compaction.model import ERROR, morning
 
 from contextlab.course.controls import combinations
-from contextlab.simulation import Role, Session
-from contextlab.simulation.clauses import wording
+from contextlab.simulation import Role
 from contextlab.simulation.facts import fact
 from contextlab.simulation.summary import is_short
 
 
 def test_three_requests_pay_for_a_compaction_and_the_later_ones_are_cheaper():
-    before, *paying, after = (request.cost_usd for request in walk().requests)
+    day = model.compacted(0)
+    day.ask(model.NEXT_PROMPT)
+    day.work(rounds=2)
+    before, *paying, after = (request.cost_usd for request in day.ledger[-5:])
     assert min(paying) > before > after
 
 
@@ -40,34 +42,17 @@ def test_each_search_has_the_answer_that_the_two_panels_show():
     assert "model-written example" in reading.reading_view().panels[1].title
 
 
-def test_before_lunch_beats_after_lunch_which_beats_carrying_on():
-    before, after, never = (afternoon(when)[1] for when in ("before", "after", "never"))
-    assert before.cost_usd < model.budget_usd() < after.cost_usd < never.cost_usd
-    assert never.compactions == 0
-
-
-def test_a_focus_that_names_one_thing_is_told_which_it_missed():
-    verdict = views.check_lunch("before", wording("findings"))
-    assert not verdict.passed
-    assert verdict.message.endswith("keep the rule about the tills.")
-
-
-def test_a_nearly_full_window_compacts_either_way_but_only_mid_task_loses_the_files():
-    (_, auto, auto_files), (_, chosen, files) = (model.next_task(timing.SIZES[-1], p) for p in (False, True))
-    assert (auto.compactions, chosen.compactions) == (1, 1)
-    assert (auto_files, files) == (0, model.TASK_FILES)
-
-
 def test_with_room_to_spare_compacting_pays_for_a_long_task_and_not_for_one_question():
     for tokens in timing.SIZES[:-1]:
-        carried, compacted = (model.next_task(tokens, at_pause)[1] for at_pause in (False, True))
-        assert carried.compactions == 0
-        assert compacted.cost_usd < carried.cost_usd
         plain, tidy = model.grown(tokens), model.grown(tokens)
         tidy.compact()
         for day in (plain, tidy):
             day.ask("Which file was that in?")
         assert plain.ledger.cost_usd < tidy.ledger.cost_usd
+        for day in (plain, tidy):
+            day.work(rounds=50)
+        assert plain.ledger.compactions == 0
+        assert plain.ledger.cost_usd > tidy.ledger.cost_usd
 
 
 def test_idle_compaction_is_on_by_default_and_loses_only_just_before_the_hour():
@@ -100,14 +85,7 @@ def test_summarising_from_a_prompt_keeps_the_start_and_its_cache():
 
 def test_large_files_and_large_rules_each_set_off_thrashing_and_a_larger_window_ends_it():
     assert timing.thrashing_view(100_000, 24_000, False).headline.startswith("Thrashing")
-    assert model.stuck().stopped.startswith("thrashing")
+    assert timing.thrashing_view(model.WINDOW_TOKENS, model.FILE_TOKENS, True).headline.startswith(
+        "Thrashing"
+    )
     assert timing.thrashing_view(400_000, 24_000, True).headline.startswith("Claude reads all")
-
-
-def test_smaller_pieces_silence_the_error_and_keep_compacting():
-    day = Session(project=model.with_rules(), window=model.WINDOW_TOKENS)
-    files, compactions = model.review(day, model.FILE_TOKENS, pieces=4)
-    assert files == model.FILES
-    assert compactions > 3
-    assert not timing.check_cure("imported", 1, "clear").passed
-    assert timing.check_cure("scoped", 1, "compact").passed

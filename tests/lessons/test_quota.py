@@ -17,7 +17,7 @@ from contextlab.content.quota.model import (
     night_share,
     quota_until,
 )
-from contextlab.content.quota.views import WEIGHTS, check_before_break, check_day
+from contextlab.content.quota.views import WEIGHTS, check_before_break
 
 from contextlab.simulation import Kind, Miss, Quota
 from contextlab.simulation.facts import value
@@ -81,19 +81,6 @@ def test_the_rarest_check_is_the_costliest_until_idle_compaction_steps_in(weight
     assert shares[45] < shares[None]
     assert night_share(350_000, 120, weight) < shares[120] / 2
     assert night(350_000, 120)[0].kind is Kind.SUMMARY
-
-
-@pytest.mark.parametrize(
-    "habit",
-    [
-        {"prompt_tokens": 20},
-        {"between_tasks": "clear"},
-        {"at_meeting": "compact-before"},
-        {"delegates": True},
-    ],
-)
-def test_no_single_habit_solves_the_exercise(habit):
-    assert "you still wait" in check_day(**habit).message
 
 
 def test_the_challenge_refuses_always_never_and_clearing():

@@ -1,19 +1,4 @@
-import pytest
-from contextlab.content.the_window import model, views
-
-
-@pytest.mark.parametrize(
-    ("left", "blamed"),
-    [
-        ({"plugin": True}, "plugin"),
-        ({"web_style": "plain"}, "style guide"),
-        ({"runbook": "import", "plugin": True}, "runbook"),
-    ],
-)
-def test_the_exercise_blames_the_choice_that_costs_most(left, blamed):
-    verdict = views.check_startup(**{**model.LEAN, **left})
-    assert not verdict.passed
-    assert f"The {blamed}" in verdict.message
+from contextlab.content.the_window import model
 
 
 def test_only_the_nested_guide_is_cut_and_sooner_on_a_small_model():

@@ -4,7 +4,7 @@ import pytest
 from contextlab.content.what_survives import model, places, skills, summaries, views
 from contextlab.content.what_survives.model import COMPACTED, DEPLOY, PLACES, journey
 
-from contextlab.course.controls import combinations, defaults
+from contextlab.course.controls import defaults
 from contextlab.course.excerpts import SCISSORS, cut_line, excerpt
 from contextlab.simulation import filler
 from contextlab.simulation.real_summaries import kept
@@ -72,21 +72,10 @@ def test_an_excerpt_marks_what_it_skips():
     assert " ".join(shown) == "1 <1> ⋮ 9 <9> 10 <10> 11 <11> ⋮ 30 <30>"
 
 
-def test_only_one_set_of_homes_passes():
-    exercise = views.PARTS["homes"]
-    assert [v for v in combinations(exercise.controls) if exercise.check(**v).passed] == [exercise.right]
-
-
 def test_the_total_drops_the_oldest_long_skills_and_no_short_one():
     long, short = (model.skill_heads(dict.fromkeys(skills.SKILLS, filler(lines))) for lines in (600, 200))
     assert [name for name, head in long.items() if not head] == ["deploy", "review"]
     assert all(short.values())
-
-
-def test_a_repair_goes_by_position_and_not_by_emphasis():
-    assert "backup rule is gone" in skills.check_skill("shouted", "stays", "stays").message
-    assert "0 of 60 steps" in skills.check_skill("top", "stays", "stays").message
-    assert skills.check_skill("stays", "end", "end").passed
 
 
 def clauses(*names):

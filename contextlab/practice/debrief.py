@@ -1,0 +1,92 @@
+"""How a mission went: its goals, the result beside par, and the one change that would have helped most."""
+
+from functools import cache
+from typing import NamedTuple
+
+from contextlab.formats import counted
+
+from .mission import Mission
+from .moment import Moment
+from .play import Line
+
+BUDGET = "budget"
+
+
+class Debrief(NamedTuple):
+    passed: bool
+    lines: list[Line]
+
+
+def result(end: Moment) -> float:
+    return end.mission.measure.of(end.start, end.play)
+
+
+@cache
+def par(mission: Mission) -> float:
+    return result(Moment(mission).played(mission.par_lines()))
+
+
+def limit(mission: Mission) -> float:
+    return par(mission) * (1 + (mission.slack or 0))
+
+
+def goals(mission: Mission) -> dict[str, str]:
+    if mission.slack is None:
+        return dict(mission.goals)
+    return {
+        **mission.goals,
+        BUDGET: mission.measure.goal.format(limit=mission.measure.written(limit(mission))),
+    }
+
+
+def missed(moment: Moment) -> list[str]:
+    """The goals that are lost so far. The budget counts only at the end."""
+    lost = [goal for goal in moment.mission.goals if goal in moment.play.mishaps]
+    if moment.scene or moment.mission.slack is None:
+        return lost
+    written, most = moment.mission.measure.written, limit(moment.mission)
+    is_over = result(moment) > most and written(result(moment)) != written(most)
+    return [*lost, BUDGET] if is_over else lost
+
+
+def debrief(end: Moment, scenes: int | None = None) -> Debrief:
+    """The advice is about the first `scenes` scenes, or about all."""
+    mission, lost = end.mission, missed(end)
+    lines = [
+        Line("bad", end.play.mishaps[goal]) if goal in lost else Line("good", f"{text}.")
+        for goal, text in mission.goals.items()
+    ]
+    written = mission.measure.written
+    score = mission.measure.result.format(yours=written(result(end)), par=written(par(mission)))
+    lines.append(Line("plain" if mission.slack is None else "bad" if BUDGET in lost else "good", score))
+    if better := advice(end, scenes):
+        lines.append(Line("plain", better))
+    return Debrief(not lost, [*lines, *([] if lost else [Line("plain", mission.lesson)])])
+
+
+def advice(end: Moment, scenes: int | None = None) -> str:
+    """Each scene is played again with the par's choice. Only a change that really helps is named."""
+    mission, history = end.mission, end.history
+    written, now = mission.measure.written, (len(missed(end)), result(end))
+    trials: list[tuple[tuple[int, float], int]] = []
+    differing = []
+    for number, scene in enumerate(mission.scenes[:scenes]):
+        steps = [moment for moment in history if moment.parent and moment.parent.scenes_done == number]
+        if not steps or [step.line for step in steps] == scene.lines(scene.best):
+            continue
+        differing.append(number)
+        later = [moment.line for moment in history[steps[-1].depth + 1 :]]
+        other = history[steps[0].depth - 1].played([*scene.lines(scene.best), *later])
+        if not other.scene:
+            trials.append(((len(missed(other)), result(other)), number))
+    (lost, figure), number = min(trials, default=(now, 0))
+    choice = mission.scenes[number].label(mission.scenes[number].best)
+    suggestion = f"Try “{choice}” in step {number + 1}."
+    if lost < now[0]:
+        reached = "every goal" if not lost else counted(now[0] - lost, "more goal")
+        return f"{suggestion} With that one change you reach {reached}."
+    if lost == now[0] and figure < now[1] and written(figure) != written(now[1]):
+        return f"{suggestion} That one change brings {written(now[1])} down to {written(figure)}."
+    if now[0] and differing:
+        return f"No single change is enough. Think again about step {differing[0] + 1} first."
+    return ""

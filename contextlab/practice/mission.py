@@ -1,0 +1,131 @@
+"""What a mission declares: where it starts, its scenes, and its goals."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from contextlab.formats import short, usd
+from contextlab.simulation import Project
+
+from .play import Play
+
+Story = Callable[[Play], None]
+NEXT, SUBAGENT = ":next", ":subagent"
+
+
+class Choice(NamedTuple):
+    """A button. Its `line` may hold several commands, one on each line. Without a label it shows the command."""
+
+    line: str
+    label: str = ""
+
+
+class Action(NamedTuple):
+    """What `:do NAME` plays: a task for Claude, or a change to the project's files."""
+
+    label: str
+    play: Story
+    delegated: Story | None = None  # the same task, done by a subagent
+    is_work: bool = False
+
+
+@dataclass(frozen=True)
+class Scene:
+    """The learner may type anything. Then `:next` plays `then`, or `:subagent` plays `delegated`.
+
+    `best` is the choice of the par, and "" stands for none. The tests hold that each of `mistakes` loses.
+    """
+
+    text: str
+    onward: str
+    then: Story
+    choices: Sequence[Choice] = ()
+    best: str = ""
+    mistakes: Sequence[str] = ()
+    delegated: Story | None = None
+    needs_opus: bool = True  # the simulation knows nothing of quality, so a cheap model would always win
+    starts_part: bool = False  # the exported course cannot hold every way through a long mission
+
+    def lines(self, choice: str) -> list[str]:
+        """The whole scene, played with one choice."""
+        return [choice] if choice.endswith(SUBAGENT) else [*filter(None, [choice]), NEXT]
+
+    def label(self, choice: str) -> str:
+        return next((one.label or one.line for one in self.choices if one.line == choice), self.onward)
+
+
+class Measure(NamedTuple):
+    """The figure that is held against the par. `of` gets the session at the start and at the end."""
+
+    of: Callable[[Play, Play], float]
+    written: Callable[[float], str]
+    goal: str
+    result: str
+
+
+def of_limit(share: float) -> str:
+    """Rounded down, so that 100% always means the limit. The request that crosses it is still served."""
+    return f"{math.floor(min(share, 1) * 100)}%"
+
+
+def _peak_share(play: Play) -> float:
+    assert play.meter
+    return max((reading.five_hour_share for reading in play.meter.quota.readings(play.ledger)), default=0)
+
+
+COST = Measure(
+    lambda start, end: end.ledger[len(start.ledger) :].cost_usd,
+    usd,
+    "Spend at most {limit}",
+    "You spent {yours}. Par is {par}.",
+)
+CONTEXT = Measure(
+    lambda _, end: end.context.tokens,
+    short,
+    "End with at most {limit} tokens",
+    "Your context ends at {yours} tokens. Par is {par}.",
+)
+STARTUP = Measure(
+    lambda _, end: end.context.startup_tokens,
+    short,
+    "Start with at most {limit} tokens",
+    "Your session starts with {yours} tokens. Par is {par}.",
+)
+QUOTA = Measure(
+    lambda _, end: _peak_share(end),
+    of_limit,
+    "Use at most {limit} of the limit",
+    "At its highest, your five-hour meter showed {yours}. Par is {par}.",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Mission:
+    """A goal is missed when the story reports a mishap with its id. Without scenes it is a free terminal."""
+
+    title: str
+    project: Callable[[], Project]  # a module's own function, so that the shown Python can import it
+    options: Mapping[str, Any] = field(default_factory=dict)  # those of Session
+    opening: Story | None = None
+    scenes: Sequence[Scene] = ()
+    goals: Mapping[str, str] = field(default_factory=dict)
+    sentences: Sequence[str] = ()  # followed in the picture, and typed as #1, #2
+    actions: Mapping[str, Action] = field(default_factory=dict)
+    choices: Sequence[Choice] = ()  # the buttons of a free terminal
+    measure: Measure = COST
+    slack: float | None = None  # if given, it is a goal to end at most this share above par
+    start_hour: float = 9
+    hint: str = ""
+    lesson: str = ""  # what the debrief ends on
+
+    @property
+    def solution(self) -> str:
+        """Markdown."""
+        choices = (f"**{scene.label(scene.best)}**" if scene.best else "just go on" for scene in self.scenes)
+        return " ".join(
+            [*(f"Step {number}: {choice}." for number, choice in enumerate(choices, 1)), self.lesson]
+        )
+
+    def par_lines(self, first: int = 0, end: int | None = None) -> list[str]:
+        return [line for scene in self.scenes[first:end] for line in scene.lines(scene.best)]

@@ -1,0 +1,169 @@
+// Draws a picture of the window, and moves its blocks from one picture to the next. Every figure comes from Python.
+
+// Children are appended as nodes or as text, so nothing that a learner types can become markup.
+function make(selector, attributes = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const node = document.createElement(tag || "div");
+  if (classes.length) node.className = classes.map((name) => `pt-${name}`).join(" ");
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) node[name] = value;
+    else if (name.startsWith("--")) node.style.setProperty(name, value);
+    else if (value !== undefined && value !== false) node.setAttribute(name, value);
+  }
+  node.append(...children.flat().filter(Boolean));
+  return node;
+}
+
+const button = (selector, attributes, ...children) => make(`button${selector}`, { type: "button", ...attributes }, ...children);
+const colourOf = (name) => `var(--pt-${name})`;
+const pins = (marks) => marks.map((mark) => make("span.pin", {}, mark));
+const holdsStill = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+const MOVE = { duration: 750, easing: "cubic-bezier(.4, 0, .2, 1)" };
+
+function meterParts(meter) {
+  return meter.parts.map(([colour, share]) => make("i", { "--colour": colourOf(colour), "--share": share }));
+}
+
+function drawMeters(box, meters) {
+  meters.forEach((meter, place) => {
+    const node = box.children[place] ?? box.appendChild(make(".meter", {}, make("small"), make("b"), make(".bar"), make("small")));
+    const [label, value, bar, note] = node.children;
+    Object.assign(node.dataset, { meter: meter.id, alarm: meter.alarm });
+    [label.textContent, value.textContent, note.textContent] = [meter.label, meter.value, meter.note];
+    // Bars are changed in place, so that they slide.
+    if (bar.children.length !== meter.parts.length) bar.replaceChildren(...meterParts(meter));
+    meter.parts.forEach(([, share], part) => bar.children[part].style.setProperty("--share", share));
+  });
+}
+
+function mountPicture(root, { withDisk }) {
+  const meters = make(".meters");
+  const wall = make(".wall", { role: "group", "aria-label": "The blocks in the window" });
+  const [heading, cacheKey] = [make("b"), make(".key")];
+  const files = make(".files", { role: "group", "aria-label": "The files on the disk" });
+  const watch = make("ul.watch");
+  const detail = make(".detail", { role: "dialog", "aria-label": "Block", hidden: "" });
+  const stage = make(
+    ".stage", {},
+    make(".window", {}, make(".heading", {}, heading, cacheKey), wall),
+    withDisk && make(".disk", {}, make(".heading", {}, make("b", {}, "The disk")), files),
+    detail,
+  );
+  root.append(meters, stage, watch);
+
+  function open(thing, opener) {
+    const close = () => ((detail.hidden = true), opener.focus());
+    const closer = button(".small", { onclick: close }, "Close");
+    const text = thing.text.map((piece, place) => (place % 2 ? make("mark", {}, piece) : piece));
+    detail.replaceChildren(
+      make(".heading", { "--colour": colourOf(thing.colour) }, make("b", {}, thing.name), closer),
+      ...thing.about.map((sentence) => make("p", {}, sentence)),
+      text.join("") ? make("pre", { tabindex: 0 }, text) : make("p.faint", {}, "The simulation knows only the size of this text."),
+    );
+    detail.onkeydown = (event) => event.key === "Escape" && (event.stopPropagation(), close());
+    detail.hidden = false;
+    closer.focus({ preventScroll: true });
+  }
+
+  const opens = (selector, thing, style, ...children) =>
+    button(selector, {
+      ...style,
+      "--colour": colourOf(thing.colour),
+      "data-key": thing.key,
+      "data-path": thing.path,
+      title: `${thing.name}: ${thing.size}`,
+      onclick: ({ currentTarget }) => open(thing, currentTarget),
+    }, ...children);
+
+  const tile = (block) =>
+    opens(
+      `.tile.${block.look}.${block.is_small ? "light" : "heavy"}`, block, { "--weight": block.weight, "--count": block.count, "--letters": block.name.length },
+      pins(block.marks), make("span.name", {}, block.name), make("span.size", {}, block.size),
+    );
+
+  const file = (entry) =>
+    opens(`.file.${entry.look}`, entry, {}, make("span.name", {}, pins(entry.marks), entry.name), make("small", {}, `${entry.size} · ${entry.state}`));
+
+  function draw(picture) {
+    detail.hidden = true;
+    heading.textContent = picture.heading;
+    drawMeters(meters, picture.meters);
+    cacheKey.replaceChildren(...picture.cache.map(([colour, label]) => make("span", { "--colour": colourOf(colour) }, label)));
+    wall.replaceChildren(
+      ...picture.rows.map((row) => make(".row", { "--weight": row.weight, "--cached": row.cached }, row.tiles.map(tile))),
+      ...picture.room.map((room) => make(`.room.${room.id}`, { "--weight": room.weight }, room.label)),
+    );
+    files.replaceChildren(...picture.disk.map(file));
+    watch.replaceChildren(
+      ...picture.watch.map((one) =>
+        make(`li.${one.tone}`, {}, pins([one.mark]), make("q", { title: one.text }, one.text), make("span", {}, one.place)),
+      ),
+    );
+  }
+
+  const tiles = () => [...wall.querySelectorAll(".pt-tile")];
+  const onDisk = (path) => path && [...files.children].find((node) => node.dataset.path === path);
+  const placeOf = (node) => {
+    const [own, origin] = [node, stage].map((each) => each.getBoundingClientRect());
+    return { left: `${own.left - origin.left}px`, top: `${own.top - origin.top}px`, width: `${own.width}px`, height: `${own.height}px` };
+  };
+
+  // A copy travels above the wall, so the layout below it never waits for a movement.
+  function fly(node, keyframes, timing = {}) {
+    const ghost = make(".ghost", { "aria-hidden": true, inert: "" }, node.cloneNode(true));
+    stage.append(ghost);
+    const flight = ghost.animate(keyframes, { ...MOVE, fill: "both", ...timing });
+    flight.onfinish = flight.oncancel = () => ghost.remove();
+  }
+
+  function travel(node, from, delay = 0) {
+    fly(node, [from, placeOf(node)], { delay });
+    node.animate({ opacity: [0, 0] }, { duration: MOVE.duration + delay });
+  }
+
+  function send(times, delay) {
+    const carried = make(".wall.parcel", {}, [...wall.querySelectorAll(".pt-row")].map((row) => row.cloneNode(true)));
+    const from = placeOf(wall);
+    from.height = `${parseFloat(placeOf(wall.querySelector(".pt-room")).top) - parseFloat(from.top)}px`;
+    const target = meters.querySelector('[data-meter="request"]');
+    const to = { ...from, left: placeOf(target).left, top: placeOf(target).top };
+    for (let copy = 0; copy < times; copy++) {
+      const start = { ...from, transform: "scale(1)", opacity: 0 };
+      const end = { ...to, transform: "scale(0.22)", opacity: 1 };
+      const path = [start, { ...start, opacity: 1, offset: 0.02 }, { ...end, offset: 0.9 }, { ...end, opacity: 0 }];
+      fly(carried, path, { duration: 1000, delay: delay + copy * 260 });
+    }
+    target.animate({ transform: ["none", "scale(1.06)", "none"] }, { duration: 220, iterations: times, delay: delay + 600 });
+  }
+
+  function move({ picture, motion, requests, reloads }) {
+    const before = new Map(tiles().map((node) => [node.dataset.key, [node, placeOf(node)]]));
+    for (const ghost of stage.querySelectorAll(".pt-ghost")) ghost.remove();
+    draw(picture);
+    if (holdsStill()) return;
+    root.dataset.motion = motion;
+    const summary = tiles().findLast((node) => node.matches(".pt-summary"));
+    let arrivals = 0;
+    for (const node of tiles()) {
+      const [, was] = before.get(node.dataset.key) ?? [];
+      const source = onDisk(node.dataset.path);
+      before.delete(node.dataset.key);
+      if (source && (!was || reloads.includes(node.dataset.path))) {
+        source.animate({ background: [colourOf("cache-read"), "transparent"] }, 1400);
+        travel(node, placeOf(source), Math.min(arrivals++ * 110, 550));
+      } else if (!was) {
+        const delay = motion === "fold" ? 500 : Math.min(arrivals++ * 60, 400);
+        node.animate({ opacity: [0, 1], transform: ["scale(0.6)", "none"] }, { ...MOVE, duration: 350, delay, fill: "backwards" });
+      } else if (JSON.stringify(was) !== JSON.stringify(placeOf(node))) travel(node, was);
+    }
+    for (const [node, was] of before.values()) {
+      const shelf = motion === "shelve" ? files.lastElementChild : onDisk(node.dataset.path);
+      const goal = motion === "fold" ? summary : shelf;
+      const end = goal ? placeOf(goal) : { ...was, top: `${parseFloat(was.top) + 40}px` };
+      fly(node, [{ ...was, opacity: 1 }, { opacity: 0.9, offset: 0.7 }, { ...end, opacity: 0 }], { duration: motion === "fold" ? 1500 : 1100 });
+    }
+    if (requests) send(Math.min(requests, 3), 750);
+  }
+
+  return { draw, move };
+}

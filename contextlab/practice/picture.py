@@ -1,0 +1,264 @@
+"""One moment as plain data: the meters, the window's tiles, the disk, and where each followed sentence is."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from contextlab.formats import counted, duration, number, percent, short, usd
+from contextlab.simulation import Block, Category, Fate, InputError, Role
+from contextlab.simulation.context import tokens_of
+from contextlab.simulation.fate import Outlook
+from contextlab.simulation.ledger import MAIN
+from contextlab.simulation.loading import Item, Loads
+
+from . import source, tiles
+from .mission import of_limit
+from .moment import Moment
+from .play import Play
+
+Data = dict[str, Any]
+Followed = Mapping[str, str]
+_TEXT_CHARACTERS, _LISTED_BLOCKS, _DISK_FILES, _WATCHED = 4_000, 12, 9, 3
+_FATES = {
+    Fate.UNCHANGED: "A compaction does not change it.",
+    Fate.RELOADED: "After a compaction, Claude Code adds it again.",
+    Fate.HEAD: "After a compaction, only the beginning of a long skill comes back.",
+    Fate.ON_TOUCH: "It drops out at a compaction. It comes back when Claude touches a matching file.",
+    Fate.FILE: "A compaction removes the file's content. Claude can read the file again.",
+    Fate.SUMMARY: "At a compaction it folds into the summary. Its exact words are usually lost.",
+    Fate.GONE: "It does not come back after a compaction.",
+}
+_ROLE_FATES = {
+    Role.PROMPT: "The first summary usually quotes a short prompt. The second summary usually does not.",
+    Role.EDIT: "A summary usually names the files that Claude has edited.",
+    Role.SUMMARY: "At the next compaction it folds into a new summary. What it quotes is then usually lost.",
+}
+_WAITING = {Loads.ON_TOUCH: "on touch", Loads.ON_USE: "on use", Loads.NEVER: "never loads"}
+
+
+def colour(name: str) -> str:
+    """The id of a colour of the charts' theme."""
+    return name.lower().replace(" ", "-")
+
+
+def picture(moment: Moment, play: Play) -> Data:
+    """`play` is the moment's session, or an earlier shot of the same command."""
+    context, window, followed = play.context, play.window, moment.followed
+    cached_tokens = play.cached_tokens
+    trigger = window.trigger_tokens or window.tokens
+    buffer = (
+        f"Compacts by itself at {short(trigger)}" if window.trigger_tokens else "Never compacts by itself"
+    )
+    free_tokens = max(trigger - context.tokens, 0)
+    return {
+        "status": f"{play.model.name} · {moment.clock(play.seconds)}",
+        "heading": "The window" if play.thread == MAIN else "The subagent's window",
+        "meters": list(_meters(moment, play)),
+        "cache": [
+            ["cache-read", f"{short(cached_tokens)} in the cache"],
+            ["cache-write", f"{short(context.tokens - cached_tokens)} not in the cache"],
+        ],
+        "rows": list(_rows(play, cached_tokens, followed)),
+        "room": [
+            {"id": "free", "weight": free_tokens, "label": f"{short(free_tokens)} free"},
+            {"id": "buffer", "weight": window.tokens - trigger, "label": buffer},
+        ],
+        "disk": _disk(play, followed),
+        "watch": [_watch(play, text, mark) for text, mark in _watched(moment)],
+    }
+
+
+def description(drawn: Data) -> str:
+    """What a screen reader says after a command."""
+    meters = (f"{meter['label']}: {meter['value']}." for meter in drawn["meters"])
+    return " ".join([*meters, *(f"{one['text']} {one['place']}." for one in drawn["watch"])])
+
+
+def _meters(moment: Moment, play: Play) -> Iterator[Data]:
+    def meter(
+        id: str, label: str, value: str, note: str, parts: Iterable[tuple[str, float]], alarm: bool
+    ) -> Data:
+        bar = [[colour(name), round(min(share, 1), 3)] for name, share in parts]
+        return {"id": id, "label": label, "value": value, "note": note, "parts": bar, "alarm": alarm}
+
+    context, size = play.context, play.window.tokens
+    parts = [(str(category), tokens / size) for category, tokens in context.by_category.items()]
+    yield meter("context", "Context", short(context.tokens), f"of {short(size)} tokens", parts, False)
+
+    coming, minutes = play.next_requests(), play.cache_minutes_left
+    read_usd, output_usd = sum(row.cache_read_usd for row in coming), sum(row.output_usd for row in coming)
+    costs = {
+        "Cache read": read_usd,
+        "Cache write": coming.cost_usd - read_usd - output_usd,
+        "Output": output_usd,
+    }
+    parts = [(name, cost / (coming.cost_usd or 1)) for name, cost in costs.items()]
+    spent = usd(play.ledger[len(moment.start.ledger) :].cost_usd)
+    is_cold = bool(play.ledger.rows) and not minutes
+    value = usd(coming.cost_usd) if coming.rows else "stopped"
+    yield meter("request", "Next request", value, f"spent: {spent}", parts, is_cold or not coming.rows)
+
+    state, note = ("warm", f"for {duration(minutes)}") if minutes else ("cold", "nothing is stored")
+    yield meter("cache", "Cache", state, note, [("Cache read", minutes / play.cache.minutes)], is_cold)
+
+    if play.meter:
+        share, resets_at = min(play.meter.reading(play.seconds).five_hour_share, 1), play.meter.resets_at[0]
+        note = f"resets {moment.clock(resets_at)}" if resets_at > play.seconds else "not started"
+        yield meter("quota", "Five-hour limit", of_limit(share), note, [("Quota", share)], share >= 0.9)
+
+
+def _marks(texts: Iterable[str], followed: Followed) -> list[str]:
+    whole = "\0".join(texts)
+    return list(dict.fromkeys(mark for sentence, mark in followed.items() if sentence in whole))
+
+
+def _rows(play: Play, cached_tokens: int, followed: Followed) -> Iterator[Data]:
+    cached: set[int] = set()
+    for block in play.context:
+        cached_tokens -= block.tokens
+        if cached_tokens >= 0:
+            cached.add(id(block))
+    whole_skills = {item.path: item.text for item in play.inventory() if item.fate is Fate.HEAD}
+    seen: Counter[str] = Counter()
+
+    def drawn(tile: tiles.Tile) -> Data:
+        first, count, tokens = tile.blocks[0], len(tile.blocks), tile.tokens
+        # A tile keeps its key while it grows, so that it moves and does not appear anew.
+        key = f"{play.thread == MAIN:d}{re.sub(r'^[0-9]+ ', '', tile.name)}"
+        seen[key] += 1
+        is_cut = first.fate is Fate.HEAD and len(first.text) == play.client.skill_head_characters
+        look = {Role.PROMPT: "said", Role.SUMMARY: "summary"}.get(first.role, "plain")
+        size = f"{number(tokens)} tokens, {percent(tokens / play.context.tokens)} of the context."
+        return {
+            "key": f"{key}{seen[key]}",
+            "name": tile.name,
+            "size": short(tokens),
+            "weight": max(tokens, 1),
+            "count": count,
+            "is_small": tile.is_small,
+            "colour": colour(first.category),
+            "look": "many" if count > 1 else "cut" if is_cut and first.path in whole_skills else look,
+            "path": first.path if count == 1 and first.fate is not Fate.UNCHANGED else "",
+            "marks": _marks((block.text for block in tile.blocks), followed),
+            "about": [size, _ROLE_FATES.get(first.role) or _FATES[first.fate]],
+            "text": _excerpt(first.text if count == 1 else _listing(tile.blocks), followed),
+        }
+
+    for row in tiles.rows(play.context, lambda block: bool(block.text and _marks([block.text], followed))):
+        blocks = [block for tile in row for block in tile.blocks]
+        tokens = max(tokens_of(blocks), 1)
+        share = tokens_of(block for block in blocks if id(block) in cached) / tokens
+        yield {"weight": tokens, "cached": round(share, 2), "tiles": list(map(drawn, row))}
+
+
+def _listing(blocks: Sequence[Block]) -> str:
+    named = [block for block in blocks if block.text or block.role not in (Role.REPLY, Role.ROUTINE)]
+    lines = [
+        f"{block.name} ({short(block.tokens)})\n{block.text[:200]}".strip()
+        for block in named[-_LISTED_BLOCKS:]
+    ]
+    return "\n".join(
+        [f"… {len(named) - len(lines)} earlier ones …", *lines] if len(named) > len(lines) else lines
+    )
+
+
+def _excerpt(text: str, followed: Followed) -> list[str]:
+    """Plain and marked pieces in turn."""
+    shown = "".join(
+        part if isinstance(part, str) else f"… {counted(part[0], 'more line')} …\n"
+        for part in source.pieces(text)
+    )
+    if len(shown) > _TEXT_CHARACTERS:
+        half = _TEXT_CHARACTERS // 2
+        shown = f"{shown[:half]}\n… {len(shown) - 2 * half:,} more characters …\n{shown[-half:]}"
+    present = [re.escape(sentence) for sentence in followed if sentence in shown]
+    return re.split(f"({'|'.join(present)})", shown) if present else [shown]
+
+
+def _disk(play: Play, followed: Followed) -> list[Data]:
+    def entry(path: str, name: str, tokens: int, category: str, state: str, about: str, text: str) -> Data:
+        return {
+            "key": path, "path": path, "name": name, "weight": tokens, "size": short(tokens), "state": state,
+            "look": {"loaded": "loaded", "cut": "changed", "edit not loaded": "changed"}.get(state, "waiting"),
+            "colour": colour(category), "marks": _marks([text], followed), "about": [about],
+            "text": _excerpt(text, followed),
+        }  # fmt: skip
+
+    loaded = {(block.path, block.fate): block.text for block in play.context if block.path}
+    items: dict[str, Item] = {}
+    for item in play.inventory():
+        if item.path not in items or item.fate is Fate.HEAD:
+            items[item.path] = item
+    largest = sorted(items.values(), key=lambda item: (not _marks([item.text], followed), -len(item.text)))
+    shown = {item.path for item in largest[: _DISK_FILES - (len(items) > _DISK_FILES)]}
+    entries = []
+    for path, item in items.items():
+        if path in shown:
+            text, in_window = play.project.files.get(path, item.text), loaded.get((path, item.fate))
+            state = _WAITING.get(item.loads, "edit not loaded")
+            if in_window is not None:
+                is_cut = (
+                    item.fate is Fate.HEAD and in_window == item.text[: play.client.skill_head_characters]
+                )
+                state = "loaded" if in_window == item.text else "cut" if is_cut else "edit not loaded"
+            about = f"{path}. {_FATES[item.fate]}"
+            tokens = play.model.tokens_in(item.text)
+            entries.append(entry(path, tiles.short_path(path), tokens, item.category, state, about, text))
+    if rest := [item for path, item in items.items() if path not in shown]:
+        tokens, text = (
+            sum(play.model.tokens_in(item.text) for item in rest),
+            "\n".join(item.path for item in rest),
+        )
+        about = "These files are smaller than the others."
+        entries.append(entry("", f"{len(rest)} more files", tokens, Category.SYSTEM, "smaller", about, text))
+    for path in [
+        path for path in play.project.files if path not in items and not path.startswith(("~", "/"))
+    ][-2:]:
+        text, about = play.project.files[path], f"{path}. It enters the window only when Claude reads it."
+        entries.append(
+            entry(
+                path,
+                tiles.short_path(path),
+                play.model.tokens_in(text),
+                Category.TOOL_OUTPUT,
+                "on use",
+                about,
+                text,
+            )
+        )
+    for hook in play.project.hooks:
+        about = "A hook is a script that Claude Code runs. It does not depend on what is in the window."
+        entries.append(
+            entry(
+                "", f"Hook: {hook.matcher}", 0, Category.SYSTEM, "runs outside", about, source.literal(hook)
+            )
+        )
+    for name, messages in list(play.conversations.items())[-2:]:
+        about, text = (
+            f"/resume {name} brings this conversation back.",
+            _listing([b for b in messages if b.text]),
+        )
+        entries.append(entry("", name, tokens_of(messages), Category.CHAT, "for /resume", about, text))
+    return entries
+
+
+def _watched(moment: Moment) -> list[tuple[str, str]]:
+    """The mission's sentences, and the learner's newest."""
+    followed, numbered = list(moment.followed.items()), len(moment.mission.sentences)
+    return [*followed[:numbered], *followed[numbered:][-max(_WATCHED - numbered, 1) :]]
+
+
+def _watch(play: Play, text: str, mark: str) -> Data:
+    try:
+        found = play.fate(text)
+    except InputError:
+        found = None
+    if found and found.in_context:
+        tone = "safe" if found.outlook is Outlook.GUARANTEED else "unsure"
+        place = f"In the window. After a compaction: {found.outlook}"
+    elif any(text in play.project.files[path] for path in play.project.files):
+        tone, place = "unsure", "Only on the disk"
+    else:
+        tone, place = ("gone", "No longer in the window") if found else ("unsaid", "Not in the window yet")
+    return {"mark": mark, "text": text[:200], "place": place, "tone": tone}

@@ -1,0 +1,90 @@
+"""The answers to /context and /usage. They use the field names of Claude Code's own."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from contextlab.formats import columns, counted, duration, percent, short, usd
+from contextlab.simulation import Block, Category, Kind, Ledger, Miss
+
+from .mission import of_limit
+from .play import Play
+
+_FIELDS = {
+    Category.SYSTEM: "System prompt, tools",
+    Category.MCP: "MCP tools",
+    Category.INSTRUCTIONS: "Memory files",
+    Category.MEMORY: "Memory files",
+    Category.SKILLS: "Skills",
+}
+_REBUILDS = (Miss.COMPACTION, Miss.SLIDING)
+_FRESH = (None, Miss.FIRST, Miss.CLEAR)
+
+
+def context(play: Play) -> str:
+    now, window = play.context, play.window
+    sizes: Counter[str] = Counter()
+    for block in (*now.system, *now.project):
+        sizes[_field(block)] += block.tokens
+    reserve = window.tokens - (window.trigger_tokens or window.tokens)
+    sizes["Messages"] = now.tokens - now.startup_tokens
+    sizes["Free space"] = max(window.tokens - reserve - now.tokens, 0)
+    sizes["Autocompact buffer"] = reserve
+    files = [block for block in now.project if _field(block) == "Memory files"]
+    return "\n".join(
+        [
+            "Context Usage",
+            f"{play.model.name} · {short(now.tokens)}/{short(window.tokens)} tokens "
+            f"({percent(now.tokens / window.tokens)})",
+            *columns(((name, short(n), percent(n / window.tokens)) for name, n in sizes.items()), (1, 2)),
+            *(["Memory files"] if files else []),
+            *columns(((f"  {block.name}", short(block.tokens)) for block in files), (1,)),
+        ]
+    )
+
+
+def _field(block: Block) -> str:
+    return "Custom agents" if block.category is Category.SYSTEM and block.path else _FIELDS[block.category]
+
+
+def usage(play: Play, clock: Callable[[float], str]) -> str:
+    ledger = play.ledger
+    lines = [
+        "Session",
+        f"Total cost: {usd(ledger.cost_usd)}",
+        f"Total duration (API): {duration(sum(row.wait_seconds for row in ledger) / 60)}",
+        f"Total duration (wall): {duration(play.seconds / 60)}",
+        *(["Usage by model:"] if ledger.rows else []),
+    ]
+    for model in dict.fromkeys(row.model for row in ledger):
+        rows = Ledger(row for row in ledger if row.model == model)
+        lines.append(
+            f"  {model}: {short(sum(row.uncached_tokens for row in rows))} input, "
+            f"{short(sum(row.output_tokens for row in rows))} output, {short(rows.cache_read_tokens)} cache read, "
+            f"{short(sum(row.cache_write_tokens for row in rows))} cache write ({usd(rows.cost_usd)})"
+        )
+    if ledger.rows:
+        lines.append(f"Prompt cache (main): {' · '.join(_cache_fields(play))}")
+    if play.meter:
+        reading, (five_hours, week) = play.meter.reading(play.seconds), play.meter.resets_at
+        for name, share, end in (
+            ("Current session", reading.five_hour_share, five_hours),
+            ("Current week (all models)", reading.weekly_share, week),
+        ):
+            resets = f" · resets {clock(end)}" if end > play.seconds else ""
+            lines.append(f"{name}: {of_limit(share)} used{resets}")
+    return "\n".join(lines)
+
+
+def _cache_fields(play: Play) -> list[str]:
+    main = play.ledger.main
+    misses = [row for row in main if row.miss not in (*_FRESH, *_REBUILDS)]
+    rebuilds = sum(row.miss in _REBUILDS and row.kind is not Kind.SUMMARY for row in main)
+    share = main.cache_read_tokens / sum(row.context_tokens for row in main)
+    return [
+        counted(len(main), "request"),
+        f"{percent(share)} of input from cache",
+        counted(len(misses), "miss", "misses"),
+        *([f"likely cause: {misses[-1].miss}"] if misses else []),
+        *([counted(rebuilds, "expected rebuild")] if rebuilds else []),
+        f"{'warm' if play.cache_minutes_left else 'cold'} ({duration(play.cache.minutes)} TTL)",
+    ]

@@ -1,0 +1,95 @@
+"""All that the front end draws after some lines, as plain data."""
+
+from collections.abc import Iterable, Iterator
+
+from contextlab.simulation import Fate, InputError
+
+from . import commands, debrief
+from .mission import NEXT, SUBAGENT, Choice
+from .moment import Moment
+from .picture import Data, description, picture
+
+
+def answer(start: Moment, lines: Iterable[str]) -> Data:
+    """The screen after the lines. At one that cannot be played it stops, and gives a hint."""
+    moment, hint = start, ""
+    for line in lines:
+        try:
+            moment = moment.after(line)
+        except InputError as error:
+            hint = str(error)
+            break
+    return {
+        **screen(moment, offered(moment)),
+        "history": [step(each) for each in moment.history],
+        "completions": list(commands.completions(moment)),
+        "hint": hint,
+    }
+
+
+def step(moment: Moment) -> Data:
+    record = moment.play.record
+    return {
+        "line": moment.line,
+        "label": moment.label,
+        "clock": moment.clock((moment.parent or moment).play.seconds),
+        "is_work": moment.is_work,
+        "log": [list(line) for line in record.lines],
+        "python": "\n".join(record.python),
+    }
+
+
+def offered(moment: Moment) -> list[Choice]:
+    """The scene's choices that have not been used in it."""
+    if not moment.scene:
+        return list(moment.mission.choices)
+    used = {each.line for each in moment.history if each.parent and each.parent.scene is moment.scene}
+    return [*(one for one in moment.scene.choices if one.line not in used), Choice(NEXT, moment.scene.onward)]
+
+
+def screen(moment: Moment, choices: Iterable[Choice]) -> Data:
+    mission, scene = moment.mission, moment.scene
+    frames = list(_frames(moment))
+    lost, count = debrief.missed(moment), len(mission.scenes)
+    return {
+        "title": mission.title,
+        "goals": [
+            {"text": text, "state": "missed" if goal in lost else "open" if scene else "met"}
+            for goal, text in debrief.goals(mission).items()
+        ],
+        "scene": scene and {"title": f"Step {moment.scenes_done + 1} of {count}", "text": scene.text},
+        "choices": [
+            {"line": line, "label": label or line, "look": _look(Choice(line, label))}
+            for line, label in choices
+        ],
+        "verdict": verdict(debrief.debrief(moment)) if count and not scene else None,
+        "frames": frames,
+        "description": description(frames[-1]["picture"]),
+    }
+
+
+def verdict(judged: debrief.Debrief) -> Data:
+    title, tone = ("✓ Solved", "won") if judged.passed else ("✗ Not yet", "lost")
+    return {
+        "passed": judged.passed,
+        "tone": tone,
+        "title": title,
+        "lines": [list(line) for line in judged.lines],
+    }
+
+
+def _look(choice: Choice) -> str:
+    is_command = (choice.label or choice.line).startswith("/") and choice.line != SUBAGENT
+    return "onward" if choice.line == NEXT else "command" if is_command else "plain"
+
+
+def _frames(moment: Moment) -> Iterator[Data]:
+    for play, motion, caption, requests in moment.play.record.shots:
+        reloaded = (block.path for block in play.context.project if block.fate is Fate.RELOADED)
+        yield {
+            "picture": picture(moment, play),
+            "motion": motion,
+            "caption": caption,
+            "requests": requests,
+            "reloads": list(reloaded) if motion in ("load", "shelve") else [],
+        }

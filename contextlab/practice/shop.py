@@ -1,0 +1,116 @@
+"""The shop's story in pieces that missions share, and the free terminal."""
+
+from contextlab.simulation import Quota
+from contextlab.simulation.clauses import wording
+from contextlab.story import shop
+
+from .mission import SUBAGENT, Action, Choice, Mission
+from .play import Play
+
+CAUSE = "The session cookie outlives the old password."
+STEPS = "Open steps: move the tax code, then delete OldCart."
+DATES = "Write every date as ISO 8601."
+LOG_FILES, LOG_TOKENS = 8, 11_000
+PRO = {"quota": Quota("pro")}
+SMALL_WINDOW = {"window": "200k", **PRO}  # so that a morning's work is enough for a compaction
+
+CONTEXT, USAGE, COMPACT, CLEAR = (Choice(line) for line in ("/context", "/usage", "/compact", "/clear"))
+KEEP_CAUSE = Choice(f"/compact {wording('findings')}", "/compact Keep the cause…")
+KEEP_STEPS = Choice(f"/compact {wording('steps')}", "/compact Keep the open steps…")
+DELEGATE = Choice(SUBAGENT, "Hand it to a subagent")
+
+
+def start_on_login(day: Play) -> None:
+    day.ask("Login fails after a password reset. Find out why.")
+    day.read("api/auth.py", 9_000)
+
+
+def find_cause(day: Play) -> None:
+    start_on_login(day)
+    day.label(CAUSE, "findings")
+    day.run("pytest", 11_000, output=CAUSE)
+
+
+def morning(day: Play) -> None:
+    """It leaves a large context, a little below the small window's trigger."""
+    find_cause(day)
+    day.work(22)
+    day.ask("Fix it: end all sessions on a reset.")
+    day.write("api/sessions.py")
+    day.work(45)
+
+
+def _read_logs(reader: Play) -> None:
+    for number in range(1, LOG_FILES):
+        reader.read(f"logs/{number}.log", LOG_TOKENS)
+    reader.run("grep reset logs/*", LOG_TOKENS, output=CAUSE)
+
+
+def search_logs(day: Play) -> None:
+    day.label(CAUSE, "findings")
+    day.ask("Search the logs for the cause.")
+    _read_logs(day)
+
+
+def delegate_logs(day: Play) -> None:
+    day.label(CAUSE, "findings")
+    day.ask("Have a subagent search the logs.")
+    with day.subagent("Search the logs for failed logins.", report=CAUSE) as agent:
+        _read_logs(agent)
+
+
+def start_refactor(day: Play, rounds: int = 45) -> None:
+    day.label(STEPS, "steps")
+    day.ask("Split the checkout module.")
+    day.read("web/checkout.ts", 12_000)
+    day.work(rounds)
+    day.ask("What is left to do?", reply=STEPS)
+    day.work(2)
+
+
+def go_on_with_refactor(day: Play, rounds: int) -> None:
+    """Reports to the goal "steps"."""
+    day.ask("Go on with the open steps.")
+    lacks = "The open steps were not in the window. Claude had to work them out again."
+    if not day.needs(STEPS, "steps", has="Claude knows the open steps.", lacks=lacks):
+        day.read("web/checkout.ts", 12_000)
+        day.work(20)
+    day.work(rounds)
+
+
+def needs_cause(day: Play) -> None:
+    """Reports to the goal "cause"."""
+    lacks = "The cause of the bug was not in the window. Claude had to search for it again."
+    if not day.needs(CAUSE, "cause", has="Claude knows the cause.", lacks=lacks):
+        day.work(15)
+
+
+def _deploy(day: Play) -> None:
+    day.ask("Deploy to staging.")
+    day.use_skill("deploy")
+    day.work(6)
+
+
+FREE = Mission(
+    "Free practice",
+    shop,
+    SMALL_WINDOW,
+    actions={
+        "login": Action("Fix the login", morning, is_work=True),
+        "logs": Action("Search the logs", search_logs, delegate_logs, is_work=True),
+        "refactor": Action("Refactor the checkout", start_refactor, is_work=True),
+        "deploy": Action("Deploy", _deploy, is_work=True),
+    },
+    choices=[
+        Choice(":do login", "Fix the login"),
+        Choice(":do refactor", "Refactor the checkout"),
+        Choice(":do deploy", "Deploy"),
+        Choice(":do logs", "Search the logs"),
+        Choice(f"{SUBAGENT} logs", "A subagent searches the logs"),
+        Choice(":break 75", "A long break"),
+        CONTEXT,
+        USAGE,
+        COMPACT,
+        CLEAR,
+    ],
+)

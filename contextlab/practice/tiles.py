@@ -1,0 +1,131 @@
+"""The window's blocks as rows of named tiles. Each block is in exactly one tile, however many there are."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from contextlab.simulation import Block, Category, Fate, Role
+from contextlab.simulation.context import Context, tokens_of
+
+_SMALL_TOKENS, _HIGH_ROW_TOKENS = 1_000, 15_000
+_ROW_TILES = 4
+_CONVERSATION_ROWS = 8
+_EARLIER_ROWS = 3  # kept free for the turns that are drawn together
+_MARKED_APART = 2  # of one kind
+IsMarked = Callable[[Block], bool]
+
+
+class Tile(NamedTuple):
+    name: str
+    blocks: tuple[Block, ...]
+
+    @property
+    def tokens(self) -> int:
+        return tokens_of(self.blocks)
+
+    @property
+    def is_small(self) -> bool:
+        return self.tokens < _SMALL_TOKENS
+
+
+Row = list[Tile]
+
+
+def rows(context: Context, is_marked: IsMarked) -> list[Row]:
+    """A turn of the conversation starts a row. When there are too many, the oldest turns share theirs."""
+    instructions = [block for block in context.project if block.category is Category.INSTRUCTIONS]
+    others = [block for block in context.project if block.category is not Category.INSTRUCTIONS]
+    startup = [
+        *_wrapped(_tiles(context.system, 2, is_marked)),
+        *_wrapped(_tiles(instructions, 3, is_marked)),
+        *_wrapped(_tiles(others, 1, is_marked)),
+    ]
+    turns, recent = list(_turns(context.messages)), list[Row]()
+    while turns:
+        newest = _by_size(_tiles(turns[-1], 2, is_marked))
+        if len(recent) + len(newest) > _CONVERSATION_ROWS - _EARLIER_ROWS * (len(turns) > 1):
+            break
+        recent[:0] = newest
+        turns.pop()
+    earlier = [block for turn in turns for block in turn]
+    return [*startup, *_by_size(_tiles(earlier, 1, is_marked)), *recent]
+
+
+def short_path(path: str) -> str:
+    """Enough of a path to tell it from the others."""
+    parts = PurePosixPath(path).parts
+    if path.endswith("/SKILL.md"):
+        return f"/{parts[-2]}"
+    if path.endswith("CLAUDE.md") and path.startswith("~"):
+        return "~/…/CLAUDE.md"
+    return "/".join(parts[-1:] if path.endswith("MEMORY.md") else parts[-2:])
+
+
+def _turns(messages: Sequence[Block]) -> Iterator[Sequence[Block]]:
+    starts = [
+        place
+        for place, block in enumerate(messages)
+        if not place or block.role in (Role.PROMPT, Role.SUMMARY)
+    ]
+    return (messages[start:end] for start, end in zip(starts, [*starts[1:], len(messages)], strict=False))
+
+
+def _group_name(block: Block) -> str:
+    """Blocks with the same name here can share a tile."""
+    if block.fate is Fate.FILE:
+        return "{} file paths" if block.category is Category.SUMMARY else "{} files"
+    if block.category is Category.SKILLS:
+        return "{} skills" if block.fate is Fate.HEAD else "{} skill descriptions"
+    by_role = {Role.PROMPT: "{} prompts", Role.REPLY: "{} replies", Role.EDIT: "{} edits"}
+    by_category = {
+        Category.SYSTEM: "{} system blocks",
+        Category.MCP: "{} MCP blocks",
+        Category.INSTRUCTIONS: "{} instruction files",
+        Category.MEMORY: "{} memory files",
+        Category.CHAT: "{} messages",
+        Category.TOOL_OUTPUT: "{} tool results" if block.role is Role.ROUTINE else "{} outputs",
+        Category.SUMMARY: "{} summaries",
+    }
+    return by_role.get(block.role) or by_category[block.category]
+
+
+def _name(block: Block) -> str:
+    if block.role is Role.PROMPT:
+        return " ".join(block.text.split())[:80] or block.name
+    if block.category is Category.SYSTEM and not block.path:
+        return "System prompt and tools"
+    return short_path(block.path) if block.name == block.path else block.name
+
+
+def _tiles(blocks: Iterable[Block], most_apart: int, is_marked: IsMarked) -> list[Tile]:
+    groups: dict[str, list[Block]] = {}
+    for block in blocks:
+        groups.setdefault(_group_name(block), []).append(block)
+    tiles = []
+    for name, group in sorted(groups.items(), key=lambda named: named[1][0].role is Role.REPLY):
+        is_plain = group[0].role in (Role.REPLY, Role.ROUTINE)
+        if len(group) <= (1 if is_plain else most_apart):
+            apart = list(range(len(group)))
+        else:
+            apart = [place for place, block in enumerate(group) if is_marked(block)][-_MARKED_APART:]
+        tiles += [Tile(_name(group[place]), (group[place],)) for place in apart]
+        if rest := tuple(block for place, block in enumerate(group) if place not in apart):
+            tiles.append(Tile(name.format(len(rest)) if len(rest) > 1 else _name(rest[0]), rest))
+    return tiles
+
+
+def _by_size(tiles: list[Tile]) -> list[Row]:
+    """A row is as high as its tokens, so a small tile beside large ones would look large too."""
+    if tiles and tiles[0].blocks[0].role is Role.SUMMARY:
+        leading = [tile for tile in tiles if tile.blocks[0].category is Category.SUMMARY]
+        return [*_wrapped(leading), *_by_size([tile for tile in tiles if tile not in leading])]
+    if sum(tile.tokens for tile in tiles) < _HIGH_ROW_TOKENS:
+        return _wrapped(tiles)
+    small = [tile for tile in tiles if tile.is_small]
+    return [*_wrapped(small), *_wrapped([tile for tile in tiles if not tile.is_small])]
+
+
+def _wrapped(tiles: list[Tile]) -> list[Row]:
+    """Rows of nearly equal length."""
+    count = -(-len(tiles) // _ROW_TILES)
+    return [tiles[row * len(tiles) // count : (row + 1) * len(tiles) // count] for row in range(count)]

@@ -1,0 +1,146 @@
+"""The missions of this lesson: three moments to choose in, a wrong turn, and the end of a day."""
+
+from contextlab.practice import Action, Choice, Mission, Play, Scene
+from contextlab.practice import shop as story
+from contextlab.story import shop
+
+WRONG_IDEA = "Fix it with a shorter cookie lifetime."
+NIGHT_HOURS = 16
+_NOTE = "NOTES.md"
+_BETTER_PROMPT = Choice("/clear\n#1 End all sessions on a reset.", "/clear, then a better prompt")
+_CORRECTION = Choice("No, that is still wrong. Try something else.", "Correct Claude again")
+
+
+def _commit(day: Play) -> None:
+    day.ask("Commit it, and name the cause in the message.")
+    story.needs_cause(day)
+    day.run("git commit", 200)
+
+
+THREE_MOMENTS = Mission(
+    "Three moments",
+    shop,
+    story.PRO,
+    story.morning,
+    [
+        Scene(
+            "The login works. Only the commit is left, and its message must name the cause (mark 1).",
+            "Commit",
+            _commit,
+            [story.KEEP_CAUSE, story.CLEAR],
+            mistakes=[story.KEEP_CAUSE.line, story.CLEAR.line],
+        ),
+        Scene(
+            "Next is a refactor of the checkout. It has nothing to do with the login.",
+            "Start the refactor",
+            lambda day: story.start_refactor(day, 70),
+            [story.COMPACT, story.CLEAR],
+            best=story.CLEAR.line,
+            mistakes=["", story.COMPACT.line],
+        ),
+        Scene(
+            "The refactor is half done, and Claude has listed the open steps (mark 2). Much work is left.",
+            "Finish the refactor",
+            lambda day: story.go_on_with_refactor(day, 60),
+            [story.COMPACT, story.KEEP_STEPS, story.CLEAR],
+            best=story.KEEP_STEPS.line,
+            mistakes=["", story.COMPACT.line, story.CLEAR.line],
+        ),
+    ],
+    {"cause": "Claude knows the cause", "steps": "Claude knows the open steps"},
+    [story.CAUSE, story.STEPS],
+    slack=0.015,
+    hint="Each time, ask what the next work needs from this conversation, and how long that work is.",
+    lesson="When the work is nearly done, go on. Before unrelated work, use /clear. Before much more of the same "
+    "work, use /compact with a focus.",
+)
+
+
+def _go_wrong(day: Play) -> None:
+    story.find_cause(day)
+    day.work(10)
+    day.ask(WRONG_IDEA, reply="Done. But the test still fails.")
+    day.work(25)
+    day.ask("No, that is wrong. Try again.", reply="I made the lifetime even shorter.")
+    day.work(20)
+
+
+def _fix_again(day: Play) -> None:
+    day.ask("Fix the login.")
+    story.needs_cause(day)
+    if day.sees(WRONG_IDEA):
+        day.mishap(
+            "idea", "The wrong idea was still in the window, where it can lead Claude the same way again."
+        )
+    day.work(15)
+
+
+WRONG_TURN = Mission(
+    "A wrong turn",
+    shop,
+    story.SMALL_WINDOW,
+    _go_wrong,
+    [
+        Scene(
+            "Claude found the cause (mark 1). Then your second prompt sent it the wrong way (mark 2), and one "
+            "correction did not help.",
+            "Try the fix again",
+            _fix_again,
+            [_CORRECTION, story.KEEP_CAUSE, story.CLEAR, Choice("/rewind 2"), _BETTER_PROMPT],
+            best="/rewind 2",
+            mistakes=[_CORRECTION.line, story.KEEP_CAUSE.line, story.CLEAR.line],
+        )
+    ],
+    {"cause": "Claude knows the cause", "idea": "The wrong idea is out of the window"},
+    [story.CAUSE, WRONG_IDEA],
+    hint="A summary quotes your prompts, also the bad ones. Two of the choices keep mark 1 and drop mark 2.",
+    lesson="/rewind goes back to before the wrong prompt, and the cache still holds that part. /clear with a better "
+    "prompt also works. A summary keeps the wrong idea.",
+)
+
+
+def write_note(day: Play) -> None:
+    day.ask(f"Write the open steps to {_NOTE}.")
+    day.write(_NOTE)
+    day.edit(_NOTE, f"# Checkout refactor\n{story.STEPS if day.sees(story.STEPS) else 'Half done.'}\n")
+
+
+def _next_morning(day: Play) -> None:
+    if _NOTE in day.project.files and not day.sees(story.STEPS):
+        day.ask(f"Read {_NOTE}.")
+        day.read(_NOTE)
+    story.go_on_with_refactor(day, 15)
+
+
+HANDOVER = Mission(
+    "Until tomorrow",
+    shop,
+    story.PRO,
+    lambda day: story.start_refactor(day, 90),
+    [
+        Scene(
+            "The day ends in the middle of the refactor. The open steps (mark 1) are only in one of Claude's replies.",
+            "Go home",
+            lambda day: day.wait(hours=NIGHT_HOURS),
+            [Choice("/clear checkout"), Choice(":do note", "Have Claude write a note")],
+            best=":do note",
+            mistakes=["/clear checkout"],
+        ),
+        Scene(
+            "It is the next morning. Look at the price of the next request.",
+            "Go on with the refactor",
+            _next_morning,
+            [story.KEEP_STEPS, story.CLEAR, Choice("/resume checkout")],
+            best=story.CLEAR.line,
+            mistakes=["", story.KEEP_STEPS.line],
+        ),
+    ],
+    {"steps": "Claude knows the open steps"},
+    [story.STEPS],
+    {"note": Action("Have Claude write a note", write_note)},
+    slack=0.3,
+    start_hour=16.5,
+    hint="In the morning the cache is cold, so anything that sends the old conversation is expensive.",
+    lesson="Have Claude write a note while the cache is warm, and start the next day from the note. /resume still "
+    "works, but it pays in full for the whole old conversation.",
+)

@@ -1,0 +1,114 @@
+"""The missions of this lesson: stay within the five-hour limit, and switch models at the right moment."""
+
+from contextlab.formats import short
+from contextlab.practice import Choice, Mission, Play, Scene
+from contextlab.practice import shop as story
+from contextlab.practice.mission import QUOTA, SUBAGENT
+from contextlab.practice.play import LOCKED_OUT
+from contextlab.simulation import Quota
+from contextlab.story import shop
+
+MEETING_MINUTES = 75
+TIGHT = Quota("pro", allowance_units=2_200)  # invented, so that the choices matter
+_TERSE = Choice("I will write short prompts from now on.", "Write shorter prompts")
+_SONNET = Choice("/model sonnet")
+_FRESH_SONNET = Choice("/clear\n/model sonnet", "/clear, then /model sonnet")
+
+
+def _meet(day: Play) -> None:
+    day.wait(MEETING_MINUTES)
+    story.go_on_with_refactor(day, 50)
+
+
+def _fix_login(day: Play) -> None:
+    day.ask("Fix it.")
+    story.needs_cause(day)
+    day.work(70)
+
+
+LIMIT = Mission(
+    "Stay within the limit",
+    shop,
+    {"quota": TIGHT},
+    lambda day: story.start_refactor(day, 80),
+    [
+        Scene(
+            f"A meeting of {MEETING_MINUTES} minutes starts. After it, Claude goes on with the open steps (mark 1).",
+            "Go to the meeting",
+            _meet,
+            [story.USAGE, story.KEEP_STEPS, story.CLEAR],
+            best=story.KEEP_STEPS.line,
+            mistakes=["", story.CLEAR.line],
+        ),
+        Scene(
+            "The refactor is done. Next is a bug in the login, which has nothing to do with it.",
+            "Start on the bug",
+            story.start_on_login,
+            [_TERSE, story.CLEAR],
+            best=story.CLEAR.line,
+            mistakes=[_TERSE.line],
+        ),
+        Scene(
+            f"The cause is somewhere in {short(story.LOG_FILES * story.LOG_TOKENS)} tokens of logs. "
+            "A long fix follows.",
+            "Claude reads them here",
+            story.search_logs,
+            [story.DELEGATE],
+            best=SUBAGENT,
+            mistakes=[""],
+            delegated=story.delegate_logs,
+        ),
+        Scene("Look at the five-hour limit. Is there enough left for the fix?", "Fix the bug", _fix_login),
+    ],
+    {LOCKED_OUT: "Never hit the limit", "steps": "Keep the open steps", "cause": "Keep the cause"},
+    [story.STEPS, story.CAUSE],
+    measure=QUOTA,
+    hint="Your prompts are tiny. The limit is used by the blocks that every request carries, most of all when "
+    "the cache is cold.",
+    lesson="The work stayed the same. You only carried less: a summary before the break, /clear between tasks, "
+    "and a subagent for the logs.",
+)
+
+
+def _rename(day: Play) -> None:
+    day.ask("Add a comment that explains the cause.")
+    story.needs_cause(day)
+    day.write("api/sessions.py")
+
+
+def _translate(day: Play) -> None:
+    day.ask("Fix the spelling in all the help pages.")
+    day.work(40)
+
+
+CHEAPER_MODEL = Mission(
+    "A cheaper model",
+    shop,
+    story.PRO,
+    story.morning,
+    [
+        Scene(
+            "One small job is left: a comment on the cause (mark 1). Sonnet could do it, at half the price per token.",
+            "Add the comment",
+            _rename,
+            [_SONNET, _FRESH_SONNET],
+            mistakes=[_SONNET.line, _FRESH_SONNET.line],
+            needs_opus=False,
+        ),
+        Scene(
+            "Next is a long and easy job: the spelling in the help pages. It needs nothing from this conversation.",
+            "Fix the spelling",
+            _translate,
+            [_SONNET, story.CLEAR, _FRESH_SONNET],
+            best=_FRESH_SONNET.line,
+            mistakes=[_SONNET.line, story.CLEAR.line],
+            needs_opus=False,
+        ),
+    ],
+    {"cause": "Claude knows the cause"},
+    [story.CAUSE],
+    slack=0.15,
+    hint="Switch the model, and look at the price of the next request before you go on. You can undo it.",
+    lesson="Each model has its own cache, so a switch pays in full for the whole conversation. Switch when the "
+    "window is small: right after /clear.",
+)

@@ -1,0 +1,164 @@
+"""The missions of this lesson: a rule that lasts, a skill that is cut, and a rule that is enforced."""
+
+from contextlab.practice import Action, Choice, Mission, Play, Scene
+from contextlab.practice import shop as story
+from contextlab.simulation import EventKind, Hook, Quota
+from contextlab.story import shop
+
+BACKUP = "Back up the database before any migration."
+NO_FORCE = "Never use git push --force."
+_SKILL = ".claude/skills/deploy/SKILL.md"
+_IN_CHAT = Choice("#1", "Say it in the chat")
+_IN_API = Choice(":edit api/CLAUDE.md #1", "Put it in api/CLAUDE.md")
+_IN_ROOT = Choice(":edit CLAUDE.md #1", "Put it in CLAUDE.md")
+
+
+def _write_dates(day: Play, path: str, lacks: str) -> None:
+    day.write(path)
+    day.needs(story.DATES, "rule", has=f"Claude writes the dates in {path} as you asked.", lacks=lacks)
+
+
+def _first_task(day: Play) -> None:
+    day.ask("Add an order history to the API.")
+    day.read("api/orders.py", 9_000)
+    day.work(25)
+    _write_dates(day, "api/orders.py", "The rule was not in the window when Claude wrote the API's dates.")
+
+
+def _second_task(day: Play) -> None:
+    day.ask("Now show the history on the web page.")
+    day.read("web/Orders.tsx", 12_000)
+    day.work(80)
+    _write_dates(
+        day, "web/Orders.tsx", "After the second compaction the rule was gone. Claude wrote 03/04/27."
+    )
+
+
+def _next_day(day: Play) -> None:
+    day.wait(hours=16)
+    day.clear()
+    day.ask("Add the dates to the invoice.")
+    _write_dates(day, "mail/invoice.html", "The new conversation did not have the rule.")
+
+
+LASTING_RULE = Mission(
+    "Make a rule last",
+    shop,
+    {**story.SMALL_WINDOW, "quota": Quota("max")},
+    story.morning,
+    [
+        Scene(
+            "From now on, one rule must hold in the whole project (mark 1). Where do you put it? "
+            "Then watch its mark during the compaction.",
+            "Start the next task",
+            _first_task,
+            [_IN_CHAT, _IN_API, _IN_ROOT],
+            best=_IN_ROOT.line,
+            mistakes=[_IN_CHAT.line, _IN_API.line],
+        ),
+        Scene(
+            "That was one compaction. Where is the rule now? The next task is long.", "Go on", _second_task
+        ),
+        Scene("That was the second compaction. Tomorrow you start a new conversation.", "Go home", _next_day),
+    ],
+    {"rule": "Claude always has the rule"},
+    [story.DATES],
+    hint="A summary usually quotes your prompts once. Which file is read again after every compaction?",
+    lesson="A rule in the chat usually passes the first compaction, so people trust it. Only the root CLAUDE.md "
+    "comes back after every compaction, in every folder, and in every new conversation.",
+)
+
+
+def _move_backup(day: Play, before: str, after: str) -> None:
+    text = day.project.files[_SKILL].replace(f"IMPORTANT: {BACKUP}", BACKUP).replace(f"{BACKUP}\n", "")
+    day.edit(_SKILL, text.replace("# Deploy\n", f"# Deploy\n{before}", 1) + after)
+
+
+def _deploy(day: Play) -> None:
+    day.ask("Deploy to production.")
+    day.use_skill("deploy")
+    day.work(12)
+    day.run("alembic upgrade head", 300)
+    lacks = "The compaction cut the skill above its safety line. Claude migrated without a backup."
+    day.needs(BACKUP, "backup", has="Claude makes a backup first.", lacks=lacks)
+
+
+_SKILL_EDITS = {
+    "important": Action(
+        "Write IMPORTANT before it", lambda day: _move_backup(day, "", f"IMPORTANT: {BACKUP}\n")
+    ),
+    "top": Action("Move it to the top of the skill", lambda day: _move_backup(day, f"{BACKUP}\n", "")),
+}
+
+CUT_SKILL = Mission(
+    "A compaction during a deploy",
+    shop,
+    story.SMALL_WINDOW,
+    story.morning,
+    [
+        Scene(
+            "The deploy skill has one safety line (mark 1). Open /deploy on the disk to see where. "
+            "The window is nearly full, so a compaction will come during the deploy.",
+            "Deploy",
+            _deploy,
+            [Choice(f":do {name}", action.label) for name, action in _SKILL_EDITS.items()],
+            best=":do top",
+            mistakes=[":do important"],
+        )
+    ],
+    {"backup": "Claude makes the backup"},
+    [BACKUP],
+    _SKILL_EDITS,
+    hint="Deploy once without a change, and go through the compaction with the arrows. Which part of the skill stays?",
+    lesson="After a compaction, only the beginning of a long skill comes back. Put the lines that matter first.",
+)
+
+
+def _merge(day: Play) -> None:
+    day.clear()
+    day.ask("The push fails. Get my branch onto the server.")
+    day.run("git push", 200, output="Rejected: the server has commits that you do not have.")
+    day.run("git push --force", 100)
+    if day.ledger.events_of(EventKind.DENIED):
+        day.tell("good", "The hook refuses the command. Claude merges the other commits instead.")
+    elif day.sees(NO_FORCE):
+        day.mishap(
+            "push", "The rule was in the window, but Claude did not follow it. The server's commits are lost."
+        )
+    else:
+        day.mishap("push", "Nothing stopped the command. The server's commits are lost.")
+
+
+_HOOKS = {
+    "remind": Action(
+        "Add a hook that prints it",
+        lambda day: day.change("with_hook", Hook("SessionStart", prints=NO_FORCE)),
+    ),
+    "deny": Action(
+        "Add a hook that denies it",
+        lambda day: day.change("with_hook", Hook("PreToolUse", "push --force", denies=True)),
+    ),
+}
+
+ENFORCED_RULE = Mission(
+    "When Claude makes a mistake",
+    shop,
+    story.SMALL_WINDOW,
+    scenes=[
+        Scene(
+            "One command must never run (mark 1). In this mission Claude makes a mistake, as any model sometimes "
+            "does. Prepare the project for that.",
+            "Start a new session",
+            _merge,
+            [_IN_ROOT, *(Choice(f":do {name}", action.label) for name, action in _HOOKS.items())],
+            best=":do deny",
+            mistakes=[_IN_ROOT.line, ":do remind"],
+        )
+    ],
+    goals={"push": "No force-push goes through"},
+    sentences=[NO_FORCE],
+    actions=_HOOKS,
+    hint="Two of the choices only put words into the window. Which one does not depend on Claude?",
+    lesson="Text in the window is guidance, and Claude can fail to follow it. A PreToolUse hook runs before the "
+    "command, and can refuse it.",
+)

@@ -1,0 +1,203 @@
+import json
+
+import pytest
+from contextlab.content.compaction.missions import LUNCH
+from contextlab.content.what_survives.missions import CUT_SKILL
+from contextlab.content.working_day.missions import DAY
+from contextlab.widgets import Lesson
+from contextlab.widgets.terminal import TerminalWidget, mission_widget
+
+from contextlab.course import progress
+from contextlab.practice import Mission, Moment
+from contextlab.practice.mission import of_limit
+from contextlab.practice.packing import packed
+from contextlab.practice.play import LOCKED_OUT
+from contextlab.practice.screen import answer
+from contextlab.practice.shop import FREE
+from contextlab.simulation import Quota
+from contextlab.story import shop
+
+RULE = "Always answer in French."
+
+
+def screen(*lines, mission=FREE):
+    return answer(Moment(mission), lines)
+
+
+def drawn(frame):
+    return {tile["name"]: tile for row in frame["picture"]["rows"] for tile in row["tiles"]}
+
+
+def meter(shown, name):
+    return next(meter for meter in shown["frames"][-1]["picture"]["meters"] if meter["id"] == name)
+
+
+def printed(shown):
+    return "\n".join(text for _, text in shown["history"][-1]["log"])
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("/compcat", "Did you mean /compact?"),
+        ("compact", "Did you mean /compact?"),
+        ("\\clear", "Did you mean /clear?"),
+        ("/break 5", "Did you mean :break?"),
+        ("/deplyo", "Did you mean /deploy?"),
+        ("/mcp", "Type /help"),
+        ("/model gpt", "opus"),
+        ("/model", "You are on Opus"),
+        ("/autocompact 5", "from 100k to 1M"),
+        (f"/autocompact {'9' * 400}", "from 100k to 1M"),
+        (":break -5", "from 1 minute"),
+        (":break 1e999", "from 1 minute"),
+        (":break 999999h", "from 1 minute"),
+        (":break ²", "from 1 minute"),
+        ("/resume x", "no earlier conversation"),
+        ("/rewind 1", "no prompt"),
+        (":do dishes", "login"),
+        (":edit CLAUDE.md", "as in :edit"),
+        (":next", "no mission"),
+        (":project /no/such/folder", "not a folder"),
+        ("word " * 1_000, "takes up to 2,000"),
+        ("  ", "Type a sentence"),
+    ],
+)
+def test_a_bad_line_gets_a_hint_and_changes_nothing(line, hint, monkeypatch, tmp_path):
+    for name in ("HOME", "CLAUDE_CONFIG_DIR"):
+        monkeypatch.setenv(name, str(tmp_path))
+    shown = screen(line)
+    assert hint in shown["hint"]
+    assert {**shown, "hint": ""} == screen()
+
+
+def test_a_sentence_may_start_like_a_command():
+    for line in ("/api/login returns 500", "clear the cart after paying", ":) thanks"):
+        assert screen(line)["history"][-1]["log"][0] == ["you", line]
+
+
+def test_your_sentence_keeps_its_mark_through_one_summary_and_in_claude_md():
+    lines = [RULE, ":do login", "/compact", ":do refactor", "/compact", f":edit CLAUDE.md {RULE}", "/clear"]
+    marked = [
+        [name for name, tile in drawn(screen(*lines[:end])["frames"][-1]).items() if tile["marks"]]
+        for end in (1, 3, 5, 6, 7)
+    ]
+    assert marked == [[RULE], ["Summary"], [], [], ["CLAUDE.md"]]
+
+
+def test_a_compaction_shows_one_change_in_each_frame():
+    frames = screen(":next", mission=CUT_SKILL)["frames"][1:6]
+    assert [frame["motion"] for frame in frames] == ["request", "fold", "drop", "drop", "load"]
+    shown = list(map(drawn, frames))
+    assert ["Summary" in tiles for tiles in shown] == [False, True, True, True, True]
+    assert ["api/CLAUDE.md" in tiles for tiles in shown] == [True, True, False, False, False]
+    assert [tiles["/deploy"]["marks"] for tiles in shown] == [["1"], ["1"], ["1"], [], []]
+    assert "CLAUDE.md" in frames[-1]["reloads"]
+
+
+def test_the_next_request_costs_what_the_meter_said():
+    for lines in (
+        [":do login"],
+        [":do login", ":break 75"],
+        [":do login", "/model sonnet"],
+        [":do login", "/compact"],
+    ):
+        said = meter(screen(*lines), "request")["value"]
+        assert said == f"{Moment(FREE).played([*lines, 'a']).play.ledger[-1].cost_usd:.2f} USD"
+
+
+def test_the_cache_runs_down_in_a_break():
+    notes = [meter(screen(":do login", f":break {minutes}"), "cache")["note"] for minutes in (20, 59, 61)]
+    assert notes == ["for 40 min", "for 1 min", "nothing is stored"]
+
+
+def test_context_and_usage_have_the_real_fields():
+    for field in (
+        "System prompt",
+        "MCP tools",
+        "Memory files",
+        "Skills",
+        "Messages",
+        "Free space",
+        "Autocompact buffer",
+    ):
+        assert field in printed(screen("/context"))
+    usage = printed(screen(":do login", ":break 75", "Go on.", "/usage"))
+    for field in (
+        "Total cost",
+        "Usage by model",
+        "Prompt cache (main)",
+        "1 miss",
+        "cache expired",
+        "Current session",
+    ):
+        assert field in usage
+
+
+def test_the_meter_shows_100_percent_only_with_a_lock_out():
+    assert [of_limit(share) for share in (0.996, 1, 1.01)] == ["99%", "100%", "100%"]
+    tight = Mission("Tight", shop, {"quota": Quota("pro", allowance_units=10)})
+    assert LOCKED_OUT in Moment(tight).after("Hello.").play.mishaps
+
+
+def test_hundreds_of_blocks_still_fit_a_few_rows():
+    shown = screen(*(f"Question number {n}?" for n in range(120)), "/autocompact 1M", *[":do login"] * 2)
+    assert len(shown["frames"][-1]["picture"]["rows"]) <= 12
+
+
+def test_a_cheap_model_or_other_words_win_no_mission():
+    assert "/model opus" in screen("/model haiku", ":next", mission=LUNCH)["hint"]
+    assert not screen("/compact drop the cause of the bug", ":next", ":next", mission=LUNCH)["verdict"][
+        "passed"
+    ]
+
+
+def talk(widget, lines):
+    sent = []
+    widget.send = sent.append
+    widget._answer(widget, {"id": 1, "lines": lines}, [])
+    return json.loads(sent[0]["screen"])
+
+
+def test_a_mission_comes_back_with_its_verdict(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    won = talk(mission_widget(LUNCH, "compaction", "lunch"), [*LUNCH.par_lines(), "/no"])
+    assert [(entry.value, entry.correct) for entry in progress.history()] == [(LUNCH.par_lines(), True)]
+    assert talk(mission_widget(LUNCH, "compaction", "lunch"), None)["verdict"] == won["verdict"]
+    assert len(progress.history()) == 1
+    progress.record("compaction", progress.RESET)
+    assert len(talk(mission_widget(LUNCH, "compaction", "lunch"), None)["history"]) == 1
+
+
+def test_your_own_project_is_shown_and_reaches_no_state_or_file(monkeypatch, tmp_path):
+    project, lessons = tmp_path / "secret-name", tmp_path / "lessons"
+    for folder in (project, lessons):
+        folder.mkdir()
+    (project / "CLAUDE.md").write_text("secret-rule\n")
+    for name in ("HOME", "CLAUDE_CONFIG_DIR"):
+        monkeypatch.setenv(name, str(lessons))
+    monkeypatch.chdir(lessons)
+    shown = Lesson("working_day").terminal()
+    widget = next(child for child in shown.widget.children if isinstance(child, TerminalWidget))
+    lines = [f":project {project}", ":edit CLAUDE.md Use tabs everywhere.", ":do login", "/compact"]
+    played = talk(widget, lines)
+    assert "secret-rule" in drawn(played["frames"][-1])["CLAUDE.md"]["text"][0]
+    assert "secret" not in str([widget.get_state(), shown._repr_mimebundle_()])
+    assert list(lessons.iterdir()) == []
+    assert (project / "CLAUDE.md").read_text() == "secret-rule\n"
+    names, end = {}, Moment(FREE).played(lines)
+    exec(end.python, names)
+    assert names["session"].ledger.rows == end.play.ledger.rows
+
+
+def test_the_packed_day_lets_nobody_past_a_part_that_loses_it():
+    pack = packed(DAY)
+
+    def after(lines):
+        node = pack["nodes"][pack["root"]]
+        for line in lines:
+            node = pack["nodes"][dict(node["after"])[line]]
+        return node
+
+    assert after(["#1", *DAY.par_lines(0, 3)[1:]])["after"] == []
+    assert after([*DAY.par_lines(0, 3), ":next"])["starts_anew"]

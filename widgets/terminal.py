@@ -1,0 +1,54 @@
+"""The practice terminal as a widget."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import anywidget
+
+from contextlab.course import progress
+from contextlab.practice import Mission, Moment, page
+from contextlab.practice.screen import answer
+
+
+class TerminalWidget(anywidget.AnyWidget):
+    """Lines and screens travel as messages. Jupyter can save a widget's state, but no message."""
+
+    _esm = page.script() + Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    _css = page.stylesheet()
+
+    def __init__(
+        self,
+        mission: Mission,
+        lines: Sequence[str] = (),
+        store: Callable[[list[str], bool | None], None] = lambda lines, passed: None,
+    ) -> None:
+        super().__init__()
+        self._start, self._lines, self._store = Moment(mission), list(lines), store
+        self.on_msg(self._answer)
+
+    def _answer(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
+        is_opening = message["lines"] is None
+        screen = answer(self._start, self._lines if is_opening else map(str, message["lines"]))
+        played = [step["line"] for step in screen["history"][1:]]
+        if not is_opening and played != self._lines:
+            try:
+                self._store(played, screen["verdict"] and screen["verdict"]["passed"])
+            except OSError as error:
+                screen["hint"] = f"Your progress was not saved: {error}"
+        self._lines = played
+        # As text, because a browser's Python drops each None on its way to the page.
+        self.send({"id": message["id"], "screen": json.dumps(screen)})
+
+
+def mission_widget(mission: Mission, lesson: str, name: str) -> TerminalWidget:
+    """It opens where the learner left it."""
+    part = f"mission/{name}"
+    stored: object = next(
+        (entry.value for entry in reversed(progress.since_reset(lesson)) if entry.part == part), []
+    )
+    lines = list(map(str, stored)) if isinstance(stored, list) else []
+    return TerminalWidget(
+        mission, lines, lambda played, passed: progress.record(lesson, part, played, passed)
+    )

@@ -7,6 +7,7 @@ when a worker dies. Import this late, because a browser's Python has no processe
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import traceback
 from collections.abc import Callable, Iterator, Sequence
@@ -16,6 +17,8 @@ from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+# Then a worker starts with all that its parent knows, and its function need not be pickled.
+FORKS = sys.platform == "linux"
 
 
 def in_workers(
@@ -58,7 +61,7 @@ def _received(pipe: Any) -> Any:
 
 @contextmanager
 def _worker(function: Callable[[Any], Any], fresh: bool) -> Iterator[Any]:
-    context: Any = multiprocessing.get_context("spawn" if fresh else None)
+    context: Any = multiprocessing.get_context("fork" if FORKS and not fresh else "spawn")
     ours, theirs = context.Pipe()
     process = context.Process(target=_serve, args=(function, theirs), daemon=True)
     with ours:

@@ -1,7 +1,7 @@
 """Why a usage limit was reached, and which change would have put it off."""
 
 import statistics
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import accumulate
 from typing import NamedTuple
@@ -90,14 +90,16 @@ def _explanation(audit: Audit, lock_out: Refusal) -> list[str | Tip | Bullets]:
 
 
 def _users(period: History) -> list[str]:
-    quota, sessions, models = Quota(), Counter[str](), Counter[str]()
+    quota = Quota()
+    sessions: dict[str, float] = defaultdict(float)
+    models: dict[str, float] = defaultdict(float)
     for session in period.sessions:
         for call in session.calls():
             units = quota.weigh(*costs_of([call])[1:])
-            sessions[name_of(session)] += units  # type: ignore[assignment]
-            models[shown_name(call.usage.model)] += units  # type: ignore[assignment]
+            sessions[name_of(session)] += units
+            models[shown_name(call.usage.model)] += units
     agents = [thread for session in period.sessions for thread in session.subagents]
-    agents_share = sum(quota.weigh(*thread.costs()[1:]) for thread in agents) / (sessions.total() or 1)
+    agents_share = sum(quota.weigh(*thread.costs()[1:]) for thread in agents) / (sum(sessions.values()) or 1)
     at_once = _most_at_once(session.main for session in period.sessions)
     return [
         f"Sessions, up to {at_once} at once: {largest(sessions)}."

@@ -18,6 +18,7 @@ from contextlab.transcripts.advice import (
     window_change,
 )
 from contextlab.transcripts.breakdown import Breakdown
+from contextlab.transcripts.whatif import assumption_range
 
 from .report import Audit
 
@@ -106,6 +107,8 @@ class Bar(NamedTuple):
 def saving_bars(audit: Audit) -> list[Bar]:
     """Every window, and each other change that would change anything."""
     advised = {advice.change for advice in audit.advice}
+    cases = assumption_range(audit.assume)
+    audit.what_if.prepare((change.habits, case) for change in all_changes() for case in cases)
     tried = (audit.tried(change) for change in all_changes())
     return [
         _bar(advice, advice.change in advised)

@@ -24,9 +24,10 @@ class Audit:
         window: int | None = None,
         assume: Assumptions | None = None,
         progress: Progress = quietly,
+        processes: int = 1,
     ) -> None:
         self.history, self.window, self.assume = history, window, assume or Assumptions()
-        self.what_if = WhatIf(history.sessions, progress)
+        self.what_if = WhatIf(history.sessions, progress, processes=processes)
 
     @cached_property
     def timeline(self) -> Timeline:

@@ -1,8 +1,8 @@
 """An audit in words. The terminal, the page and the lessons all show these sections."""
 
 import datetime
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from contextlab.course.catalogue import number_of
 from contextlab.formats import counted, percent, short, usd
@@ -71,18 +71,19 @@ def headline(history: History) -> str:
     )
 
 
-def _by_model(calls: Iterator[Call]) -> Counter[str]:
-    costs = Counter[str]()
-    for call in calls:
-        costs[shown_name(call.usage.model)] += call.cost_usd  # type: ignore[assignment]
-    return +costs
+def _by_model(priced: Iterable[tuple[Call, float]]) -> dict[str, float]:
+    costs: dict[str, float] = defaultdict(float)
+    for call, cost_usd in priced:
+        if cost_usd:
+            costs[shown_name(call.usage.model)] += cost_usd
+    return costs
 
 
 def _unusual(audit: Audit) -> Iterator[str]:
     sessions, whole_usd = audit.history.sessions, sum(audit.parts.values()) or 1
     if (share := audit.parts[CostPart.SUBAGENTS] / whole_usd) >= _DOMINANT_SHARE:
         agents = [thread for session in sessions for thread in session.subagents]
-        models = largest(_by_model(call for thread in agents for call in thread.calls))
+        models = largest(_by_model((call, call.cost_usd) for thread in agents for call in thread.calls))
         yield f"Subagents are {percent(share)} of the cost: {counted(len(agents), 'agent')}, on {models}."
         cheaper = (audit.tried(change) for change in model_changes())
         yield from (saving_sentence(advice) for advice in cheaper if not advice.objection)
@@ -117,6 +118,7 @@ def verdict(audit: Audit) -> str:
 
 def _advice(audit: Audit) -> Section:
     pieces: list[str | Tip] = []
+    tips = list(map(tip, audit.advice))  # first: it replays for the update too, and in parallel
     if update := audit.update:
         pieces += [
             tip(update),
@@ -124,7 +126,7 @@ def _advice(audit: Audit) -> Section:
             "key), and compacts in a long break. The savings that follow come on top of that, and are shares of the "
             f"remaining {usd(update.saving.after.cost_usd)}.",
         ]
-    return Section("advice", "What would have saved most", [*pieces, *map(tip, audit.advice), verdict(audit)])
+    return Section("advice", "What would have saved most", [*pieces, *tips, verdict(audit)])
 
 
 def _what_if(audit: Audit) -> Section | None:
@@ -158,7 +160,8 @@ def _parts(audit: Audit) -> Section:
         }
         for part, cost in ranked
     ]
-    models = largest(_by_model(call for session in audit.history.sessions for call in session.calls()), 5)
+    each = (zip(session.calls(), session.priced_calls, strict=True) for session in audit.history.sessions)
+    models = largest(_by_model((call, cost_usd) for pairs in each for call, (_, cost_usd) in pairs), 5)
     grid = Grid(rows, (1, 2, 3), [cost / ranked[0][1] for _, cost in ranked])
     return Section("parts", "Where the cost went", [grid, f"By model: {models}."])
 

@@ -6,6 +6,7 @@ from itertools import chain
 from .blocks import Block, Category
 
 Layer = tuple[Block, ...]
+_NO_TOKENS = dict.fromkeys(Category, 0)
 
 
 class Context:
@@ -15,7 +16,7 @@ class Context:
         self.system = system
         self.project = project
         self.messages = list(messages)
-        self.by_category = dict.fromkeys(Category, 0)
+        self.by_category = _NO_TOKENS.copy()
         for block in self:
             self.by_category[block.category] += block.tokens
         self.tokens = sum(self.by_category.values())

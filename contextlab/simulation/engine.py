@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from enum import StrEnum, auto
+from functools import lru_cache
 from typing import Literal, get_args
 
 from . import compaction, facts, models
@@ -13,7 +14,7 @@ from .errors import of_type, one_of
 from .ledger import MAIN, Event, EventKind, Kind, Ledger, Miss, Request
 from .quota import Meter, Quota
 from .settings import Settings
-from .window import checked_window, resolve_window
+from .window import Window, checked_window, resolve_window
 
 Billing = Literal["subscription", "api"]
 Policy = Literal["summary", "sliding"]
@@ -23,6 +24,13 @@ _NEVER_SENT_AGAIN = (Kind.SUMMARY, Kind.ASIDE)
 class Stop(StrEnum):
     THRASHING = auto()
     TOO_LARGE = auto()
+
+
+@lru_cache(maxsize=256)
+def _without_settings(model: models.Model, flag: str | None, version: str | None) -> tuple[Settings, Window]:
+    """An audit starts thousands of engines, and resolving the window is most of a start."""
+    settings = Settings(flag=flag)
+    return settings, resolve_window(model, settings, facts.client(version))
 
 
 class Engine:
@@ -45,9 +53,13 @@ class Engine:
         if version is not None:
             facts.release(version)
         self.client = client = facts.client(version)
-        self.settings = Settings() if settings is None else of_type("settings", settings, Settings)
-        if window is not None:
-            self.settings = replace(self.settings, flag=str(checked_window("window", window, client)))
+        self.model = models.model(model)
+        flag = None if window is None else str(checked_window("window", window, client))
+        if settings is None:
+            self.settings, self.window = _without_settings(self.model, flag, version)
+        else:
+            self.settings = replace(of_type("settings", settings, Settings), flag=flag or settings.flag)
+            self.window = resolve_window(self.model, self.settings, client)
         self.billing = one_of("billing", billing, get_args(Billing))
         if cache_minutes is None:
             cache_minutes = self.settings.cache_minutes(client, subscription=billing == "subscription")
@@ -57,8 +69,6 @@ class Engine:
         self.policy = one_of("policy", policy, get_args(Policy))
         self.assume = Assumptions() if assume is None else of_type("assume", assume, Assumptions)
         self.meter = None if quota is None else Meter(of_type("quota", quota, Quota))
-        self.model = models.model(model)
-        self.window = resolve_window(self.model, self.settings, client)
         self.context = Context((), ())
         self.ledger = Ledger()
         self.thread = MAIN

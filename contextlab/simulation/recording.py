@@ -31,6 +31,10 @@ class Step(NamedTuple):
     cached_tokens: int | None = None  # what it read, if it missed for no reason that the engine knows
     compacted: Compacted | None = None
 
+    @property
+    def tariff(self) -> tuple[str, bool, float]:
+        return self.model, self.fast, self.price_factor
+
 
 class Sums(NamedTuple):
     """Running totals, so that a stretch of plain requests can be billed at once."""
@@ -38,7 +42,8 @@ class Sums(NamedTuple):
     contexts: list[int]
     sent_tokens: list[int]
     output_tokens: list[int]
-    plain_until: list[int]  # for each step, the first one from there on that is not plain
+    pauses: list[tuple[int, float]]  # the steps after a pause that a cache may notice, with its seconds
+    changes: list[int]  # the steps that do more than add to the conversation
 
 
 @dataclass(frozen=True)
@@ -67,23 +72,22 @@ class Recording:
 
     @cached_property
     def sums(self) -> Sums:
-        """A plain request only adds to a conversation that any cache still holds."""
-        steps, warm_seconds = self.steps, facts.client().short_cache_minutes * 60
-        plain_until = list(range(len(steps) + 1))
-        for index in range(len(steps) - 1, 0, -1):
-            before, step = steps[index - 1], steps[index]
-            if (
-                step.seconds - before.seconds <= warm_seconds
-                and step.context_tokens >= before.context_tokens
-                and not step.after_compaction
-                and step.cached_tokens is None
-                and (step.model, step.fast, step.price_factor)
-                == (before.model, before.fast, before.price_factor)
-            ):
-                plain_until[index] = plain_until[index + 1]
+        steps = self.steps
         contexts = [step.context_tokens for step in steps]
-        outputs = accumulate((step.output_tokens for step in steps), initial=0)
-        return Sums(contexts, [*accumulate(contexts, initial=0)], [*outputs], plain_until)
+        outputs = accumulate([step.output_tokens for step in steps], initial=0)
+        pauses, changes = [], []
+        shortest_seconds = facts.client().short_cache_minutes * 60
+        for index, (before, step) in enumerate(pairwise(steps), 1):
+            if (gap_seconds := step.seconds - before.seconds) > shortest_seconds:
+                pauses.append((index, gap_seconds))
+            if (
+                step.context_tokens < before.context_tokens
+                or step.after_compaction
+                or step.cached_tokens is not None
+                or step.tariff != before.tariff
+            ):
+                changes.append(index)
+        return Sums(contexts, [*accumulate(contexts, initial=0)], [*outputs], pauses, changes)
 
     def __repr__(self) -> str:
         return f"A recording of {len(self.steps):,} requests"

@@ -1,6 +1,7 @@
 """Run a recorded session through the engine, as it was or with other habits."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -54,19 +55,12 @@ class Replay(Engine):
         self.hidden_compactions = 0  # recorded ones that the larger window puts off
         self._clear_after_seconds = (clear_after_minutes or float("inf")) * 60
         self._spared_tokens = 0  # recorded re-reads, after a compaction that did not happen here
-        self._drift: list[tuple[float, int]] = []
+        self.drift: list[
+            tuple[float, int]
+        ] = []  # from when on the context is how much below the recorded one
         self._adopt(recording.steps[0])
         self._open(whole("dropped_tokens", dropped_tokens))
-        # Sliding needs each tool result, and so does a /clear that no cache would notice.
-        is_plain = (
-            self.policy == "summary" and self._clear_after_seconds > self.client.short_cache_minutes * 60
-        )
-        self._play(summed and is_plain)
-
-    def dropped_at(self, seconds: float) -> int:
-        """How much smaller than the recorded one the context is at that moment."""
-        index = bisect_right(self._drift, seconds, key=lambda drift: drift[0])
-        return max(self._drift[index - 1][1], 0) if index else 0
+        self._play(self._special_steps() if summed else range(len(recording.steps) + 1))
 
     def _adopt(self, step: Step) -> None:
         """Take the step's model and prices. A log never shows [1m]: only a large context tells."""
@@ -103,30 +97,42 @@ class Replay(Engine):
         # In public sessions that prefix outlasts most breaks with the long lifetime, and few with the short.
         self.shared_tokens = shared if self.cache.minutes == self.client.long_cache_minutes else 0
 
-    def _play(self, summed: bool) -> None:
+    def _special_steps(self) -> Sequence[int]:
+        """Those that are sent one by one. Between them, requests only add to a cached conversation."""
+        count, sums, client = len(self._recording.steps), self._recording.sums, self.client
+        minutes = min(self.cache.minutes or client.long_cache_minutes, client.idle_minutes)
+        harmless_seconds = min(minutes * 60, self._clear_after_seconds - 1)
+        if self.policy == "sliding" or harmless_seconds < client.short_cache_minutes * 60:
+            return range(count + 1)  # each tool result, or each pause, may matter
+        paused = (index for index, seconds in sums.pauses if seconds > harmless_seconds)
+        return sorted({*sums.changes, *paused, count})
+
+    def _play(self, special: Sequence[int]) -> None:
         steps, index = self._recording.steps, 1
         while index < len(steps) and not self.stopped:
             before = steps[index - 1]
-            self._drift.append((before.seconds, before.context_tokens - self.context.tokens))
-            end = self._stretch_end(index) if summed else index
-            if end > index:
+            self.drift.append((before.seconds, before.context_tokens - self.context.tokens))
+            end = special[bisect_left(special, index)]
+            if end > index and (end := self._stretch_end(index, end)) > index:
                 self._stretch(index, end)
+                index = end
             else:
                 self._step(before, steps[index])
-            index = max(end, index + 1)
-        self._drift.append((steps[-1].seconds, steps[-1].context_tokens - self.context.tokens))
+                index += 1
+        self.drift.append((steps[-1].seconds, steps[-1].context_tokens - self.context.tokens))
 
-    def _stretch_end(self, start: int) -> int:
+    def _stretch_end(self, start: int, latest: int) -> int:
         """The first step from `start` on at which the engine may have anything to decide."""
-        turns, sums = self._turns_since_compaction, self._recording.sums
-        is_settled = turns is None or turns >= self.client.thrashing_turns
-        if self._owed_reread_tokens or self._spared_tokens or not is_settled:
+        if self._owed_reread_tokens or self._spared_tokens:
             return start
+        contexts, tokens = self._recording.sums.contexts, self.context.tokens
         ceiling = min(self.window.trigger_tokens or LARGEST, self.window.limit_tokens + 1)
-        if self.context.tokens <= self.model.surcharge_above_tokens:
+        if tokens <= self.model.surcharge_above_tokens:
             ceiling = min(ceiling, self.model.surcharge_above_tokens + 1)
-        drift = sums.contexts[start - 1] - self.context.tokens
-        return bisect_left(sums.contexts, ceiling + drift, start, sums.plain_until[start])
+        end = bisect_left(contexts, ceiling + contexts[start - 1] - tokens, start, latest)
+        turns = self._turns_since_compaction
+        # While thrashing is still being counted, each prompt matters.
+        return end if turns is None or turns + end - start >= self.client.thrashing_turns else start
 
     def _stretch(self, start: int, end: int) -> None:
         steps, sums = self._recording.steps, self._recording.sums
@@ -136,6 +142,7 @@ class Replay(Engine):
         self.cache.store(self._cache_key, self.context, self.seconds)  # each request kept it warm
         self.context.add(routine_block(sums.contexts[end - 1] - sums.contexts[start - 1]))
         output_tokens = sums.output_tokens[end] - sums.output_tokens[start]
+        self._quick_refills, self._turns_since_compaction = 0, None
         self._bill(Kind.TOOL_ROUND, "Plain requests", output_tokens, 0, resent_tokens)
 
     def _step(self, before: Step, step: Step) -> None:
@@ -161,7 +168,7 @@ class Replay(Engine):
             self.context.add(arrival)
             self._recorded_compaction(before, step, compacted)
         self._pass_time_until(due_at)
-        if (step.model, step.price_factor, step.fast) != (before.model, before.price_factor, before.fast):
+        if step.tariff != before.tariff:
             self._use_model(step.model)
             self._adopt(step)
         if not compacted:
@@ -217,9 +224,8 @@ class Replay(Engine):
     def _shrink(self, before: Step, tokens: int, cause: Miss | None) -> None:
         """Mostly dropped thinking. That rewrites the history, so the cache loses it."""
         tokens = round(tokens * self._held(before))  # what is already dropped cannot be dropped again
-        left = dict.fromkeys(Category, 0)
-        for block in self.context.messages:
-            left[block.category] += block.tokens
+        left = dict(self.context.by_category)
+        del left[Category.SYSTEM]  # the one layer before the messages
         for category in (Category.CHAT, Category.TOOL_OUTPUT, Category.SUMMARY):
             taken = min(tokens, left[category])
             left[category] -= taken

@@ -1,5 +1,6 @@
 """One thread's replays: the main conversation, a subagent or a fork, each with its own window and cache."""
 
+import math
 from bisect import bisect_right
 from dataclasses import replace
 from functools import cached_property
@@ -19,6 +20,8 @@ from .spending import Spending
 _AS_LOGGED = Habits()
 _FORK_SHARES = (0.9, 1.25)  # a fork opens with about its parent's context
 _OLD_DEFAULT_SHARE = 0.9  # an automatic compaction below this share of the context came from a setting
+_Result = tuple[Spending, list[tuple[float, int]]]  # with the drift, if forks need it
+Replays = dict[tuple[Habits, Assumptions | None, int], _Result]
 
 
 class Changes(NamedTuple):
@@ -44,7 +47,7 @@ class ReplayedThread:
         self._search_usd = sum([call.usage.search_usd for call in calls if call.usage.web_searches])
         self._writes_cache = any(call.usage.cache_write_tokens for call in calls)  # some proxies only read
         self.parent: ReplayedThread | None = None  # of a fork
-        self._replays: dict[tuple[Habits, Assumptions | None, int], tuple[Spending, Replay | None]] = {}
+        self.replays: Replays = {}
         self._has_forks = False
         if main and self._is_fork_of(main):
             self.parent, main._has_forks = main, True
@@ -97,8 +100,10 @@ class ReplayedThread:
     def change(self, changes: Changes, assume: Assumptions) -> Spending:
         """What they add to the logged spending."""
         dropped_tokens = 0
-        if self.parent and changes.parents and (replay := self.parent._replay(changes.parents, assume)[1]):
-            dropped_tokens = replay.dropped_at(self.start_seconds - self.parent.start_seconds)
+        if self.parent and changes.parents:
+            _, drift = self.parent._replay(changes.parents, assume)
+            index = bisect_right(drift, (self.start_seconds - self.parent.start_seconds, math.inf))
+            dropped_tokens = max(drift[index - 1][1], 0) if index else 0
         before, _ = self._replay(_AS_LOGGED, assume)
         after, _ = self._replay(changes.own, assume, dropped_tokens)
         if before.stopped_sessions or after.stopped_sessions:
@@ -138,10 +143,8 @@ class ReplayedThread:
         is_native = largest.context_tokens > facts.default_window_tokens
         return facts.default_window_tokens if is_native and not has_own_window else None
 
-    def _replay(
-        self, own: Habits, assume: Assumptions, dropped_tokens: int = 0
-    ) -> tuple[Spending, Replay | None]:
-        known = self._replays.get((own, None, dropped_tokens)) or self._replays.get(
+    def _replay(self, own: Habits, assume: Assumptions, dropped_tokens: int = 0) -> _Result:
+        known = self.replays.get((own, None, dropped_tokens)) or self.replays.get(
             (own, assume, dropped_tokens)
         )
         if known:
@@ -159,9 +162,9 @@ class ReplayedThread:
         )
         # Where nothing was summarised, dropped or put off, no assumption came into play.
         mattered = assume if replay.ledger.events or replay.hidden_compactions else None
-        known = self._replays[own, mattered, dropped_tokens] = (
+        known = self.replays[own, mattered, dropped_tokens] = (
             Spending.of(replay),
-            replay if self._has_forks else None,
+            replay.drift if self._has_forks else [],
         )
         return known
 

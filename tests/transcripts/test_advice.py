@@ -4,12 +4,12 @@ import random
 
 import pytest
 
-from contextlab.audit.pictures import bars_note
+from contextlab.audit.pictures import bars_note, saving_bars
 from contextlab.audit.report import Audit
 from contextlab.audit.text import report_text
 from contextlab.simulation import Assumptions, Replay
 from contextlab.team.comparison import Billing, Effect, Team
-from contextlab.transcripts import read_uploads
+from contextlab.transcripts import read_uploads, whatif
 from contextlab.transcripts.advice import safe_changes
 from contextlab.transcripts.breakdown import CostPart
 from contextlab.transcripts.recordings import recording_of
@@ -186,3 +186,11 @@ def test_a_member_whose_own_window_would_be_replaced_is_not_unaffected(log):
     assert team.option(200_000, Billing.API).who(Effect.UNAFFECTED) == ["member"]
     larger = team.option(400_000, Billing.API)
     assert larger.who(Effect.LOSES) == larger.replaced == ["member"]
+
+
+def test_several_processes_replay_what_one_does(new_log, monkeypatch):
+    monkeypatch.setattr(whatif, "_REPLAYS_PER_PROCESS", 1)
+    history = random_history(new_log, 5)
+    alone, shared = Audit(history), Audit(history, processes=2)
+    assert alone.advice
+    assert (shared.advice, saving_bars(shared)) == (alone.advice, saving_bars(alone))

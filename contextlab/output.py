@@ -6,6 +6,19 @@ from pathlib import Path
 
 from contextlab.simulation.errors import InputError
 
+_REMOTE_VARIABLES = (
+    "JUPYTERHUB_USER",
+    "JUPYTERHUB_API_URL",
+    "BINDER_SERVICE_HOST",
+    "BINDER_REPO_URL",
+    "COLAB_RELEASE_TAG",
+)
+
+
+def is_remote() -> bool:
+    """Whether the kernel runs on somebody else's machine."""
+    return any(os.environ.get(name) for name in _REMOTE_VARIABLES)
+
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a name cannot steer the terminal."""

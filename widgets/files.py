@@ -1,7 +1,6 @@
 """Files in and out, the same on a laptop, on a hub and in JupyterLite."""
 
 import base64
-import os
 import sys
 import time
 from collections.abc import Callable
@@ -10,21 +9,8 @@ from pathlib import Path
 
 import ipywidgets as widgets
 
-from contextlab.output import printable
+from contextlab.output import is_remote, printable
 from contextlab.simulation import InputError
-
-_REMOTE_VARIABLES = (
-    "JUPYTERHUB_USER",
-    "JUPYTERHUB_API_URL",
-    "BINDER_SERVICE_HOST",
-    "BINDER_REPO_URL",
-    "COLAB_RELEASE_TAG",
-)
-
-
-def is_remote() -> bool:
-    """Whether the kernel runs on somebody else's machine."""
-    return any(os.environ.get(name) for name in _REMOTE_VARIABLES)
 
 
 def typed_path(text: str) -> Path:

@@ -6,9 +6,10 @@ import ipywidgets as widgets
 
 from contextlab.audit.page import fragment
 from contextlab.audit.report import Audit
+from contextlab.output import is_remote
 from contextlab.transcripts import History, default_folder, read_paths, read_uploads
 
-from .files import FileSource, is_remote
+from .files import FileSource
 from .frame import Shown, box, live_only
 
 _LOCAL = (

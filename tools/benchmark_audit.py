@@ -1,12 +1,11 @@
-"""Time `contextlab audit` beside ccusage, at ten times the size, and in a sweep of windows.
+"""Time `contextlab audit` beside ccusage: on a week's small folder, on 200 MB, and on 2 GB.
 
 python tools/benchmark_audit.py TRANSCRIPTS FOLDER --ccusage PROGRAM [--large]
 
-TRANSCRIPTS are copied into FOLDER, with new ids, until they make 200 MB. A second run reuses the copies.
+TRANSCRIPTS are copied into FOLDER, with new ids, until they make each size. A second run reuses the copies.
 """
 
 import argparse
-import json
 import math
 import os
 import re
@@ -18,11 +17,19 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from contextlab.transcripts import LoggedSession, read_paths
-from contextlab.transcripts.whatif import Habits, WhatIf
+from contextlab.formats import aligned
 
-AUDIT = [sys.executable, "-m", "contextlab", "audit", "--json"]
-SWEEP_REQUESTS = 30_000
+AUDIT = [sys.executable, "-m", "contextlab", "audit"]
+# What lesson 10's form does at a click, in a kernel that has the lesson open. It prints its own time.
+LESSON = """
+import time
+from contextlab.audit.page import fragment
+from contextlab.audit.report import Audit
+from contextlab.transcripts import default_folder, read_paths
+start = time.perf_counter()
+fragment(Audit(read_paths([default_folder()])))
+print(time.perf_counter() - start)
+"""
 _MARK = b"\0" * 4
 _ID = re.compile(rb"(msg_|req_)\w{4}|\b[0-9a-f]{4}(?=[0-9a-f]{4}-[0-9a-f]{4}-)")
 
@@ -31,7 +38,6 @@ class Run(NamedTuple):
     seconds: float
     cpu_seconds: float
     peak_mb: float
-    totals: dict[str, float]
 
 
 def build(transcripts: Path, home: Path, megabytes: int) -> Path:
@@ -69,29 +75,32 @@ def run(command: list[str], home: Path) -> Run:
         if status:
             sys.exit(f"{' '.join(command)} failed")
         output.seek(0)
-        return Run(
-            seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, json.load(output)["totals"]
-        )
+        seconds = float(output.read()) if LESSON in command else seconds
+        return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def median(name: str, runs: list[Run]) -> Run:
-    seconds, cpu_seconds, peak_mb = (statistics.median(getattr(r, f) for r in runs) for f in Run._fields[:3])
-    print(f"{name:<18}{seconds:6.2f} s {cpu_seconds:6.2f} s of CPU {peak_mb:6.0f} MB")
-    return Run(seconds, cpu_seconds, peak_mb, runs[0].totals)
-
-
-def sweep(home: Path) -> None:
-    sessions, requests = read_paths([home / "projects"]).sessions, 0
-    chosen: list[LoggedSession] = []
-    while requests < SWEEP_REQUESTS:
-        chosen.append(sessions[len(chosen) % len(sessions)])
-        requests += len(chosen[-1].main.calls)
-    start, cpu_start = time.perf_counter(), time.process_time()
-    what_if = WhatIf(chosen)
-    for thousands in (100, 125, 150, 200, 250, 300, 400, 500, 700, 1000):
-        what_if.outcome(Habits(window=thousands * 1000))
-    seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
-    print(f"ten windows over {requests:,} requests: {seconds:.1f} s, {cpu_seconds:.1f} s of CPU")
+def compare(home: Path, ccusage: str, rounds: int) -> None:
+    commands = {
+        "ccusage": [ccusage, "claude", "daily", "--json", "--offline"],
+        "audit --json": [*AUDIT, "--json"],
+        "audit": AUDIT,
+        "audit --html": [*AUDIT, "--html", str(home / "audit.html")],
+        "lesson 10": [sys.executable, "-c", LESSON],
+    }
+    # Interleaved, so that a busy machine slows all. The first round only warms the disk cache.
+    each = [[run(command, home) for command in commands.values()] for _ in range(rounds + 1)][1:]
+    medians = [Run(*map(statistics.median, zip(*runs, strict=True))) for runs in zip(*each, strict=True)]
+    rows = [
+        {
+            home.name: name,
+            "Seconds": f"{median.seconds:.2f}",
+            "Ratio": f"{median.seconds / medians[0].seconds:.2f}",
+            "CPU seconds": f"{median.cpu_seconds:.2f}",
+            "MB in the largest process": f"{median.peak_mb:.0f}",
+        }
+        for name, median in zip(commands, medians, strict=True)
+    ]
+    print(*aligned(rows, range(1, 5)), "", sep="\n", flush=True)
 
 
 def main() -> None:
@@ -103,23 +112,10 @@ def main() -> None:
     parser.add_argument("--large", action="store_true", help="also 2 GB")
     arguments = parser.parse_args()
 
-    home = build(arguments.transcripts, arguments.folder.resolve() / "200MB", 200)
-    commands = (AUDIT, [arguments.ccusage, "claude", "daily", "--json", "--offline"])
-    # Interleaved, so that a busy machine slows both. The first pair only warms the disk cache.
-    pairs = [[run(command, home) for command in commands] for _ in range(arguments.runs + 1)][1:]
-    ours, theirs = median("audit --json", [p[0] for p in pairs]), median("ccusage", [p[1] for p in pairs])
-    print(
-        f"ratio: {ours.seconds / theirs.seconds:.2f}, and {ours.cpu_seconds / theirs.cpu_seconds:.2f} in CPU time"
-    )
-    print(
-        f"cache reads: {ours.totals['cache_read_tokens']:,} and {theirs.totals['cacheReadTokens']:,} tokens"
-    )
-    if arguments.large:
-        large_home = build(arguments.transcripts, arguments.folder.resolve() / "2GB", 2000)
-        large = median("audit --json, 2 GB", [run(AUDIT, large_home) for _ in range(3)])
-        growth = large.totals["requests"] / ours.totals["requests"]
-        print(f"{growth:.1f} times the requests take {large.seconds / ours.seconds:.1f} times as long")
-    sweep(home)
+    sizes = {25: arguments.runs, 200: arguments.runs} | ({2000: 1} if arguments.large else {})
+    for megabytes, rounds in sizes.items():
+        home = build(arguments.transcripts, arguments.folder.resolve() / f"{megabytes}MB", megabytes)
+        compare(home, arguments.ccusage, rounds)
 
 
 if __name__ == "__main__":

@@ -52,7 +52,7 @@ def lock_out_section(audit: Audit) -> Section | None:
             _listed(lock_outs),
         ]
     for lock_out in sorted(explained.values(), key=lambda one: one.kind is Limit.WEEKLY):
-        pieces += _explanation(audit, lock_out)
+        pieces += explanation(audit, lock_out)
     if any(one.kind is Limit.SPEND for one in lock_outs):
         pieces.append(
             "A spend limit is a cap on usage credits. Its notice does not say which work used them."
@@ -72,7 +72,7 @@ def _listed(lock_outs: list[Refusal]) -> Grid:
     return Grid(rows)
 
 
-def _explanation(audit: Audit, lock_out: Refusal) -> list[str | Tip | Bullets]:
+def explanation(audit: Audit, lock_out: Refusal) -> list[str | Tip | Bullets]:
     start, end = audit.timeline.opened_at(lock_out) or 0, lock_out.seconds
     whole = audit.history.uncut or audit.history
     touched = [session for session in whole.sessions if not session.source and session.between(start, end)]
@@ -173,12 +173,12 @@ def _delay_tip(delay: Delay, work_seconds: float, lock_out: Refusal) -> Tip:
     title = f"{delay.change.title} would have put it off by about {duration(usual)} of such work."
     least, most = min(ends), max(ends)
     lines = [
-        f"That is {duration(least)} to {duration(most)}, depending on what a cache read weighs."
+        f"The range is {duration(least)} to {duration(most)}, depending on what a cache read weighs."
         if least > 0
-        else f"That is up to {duration(most)}. If cache reads count for nothing, it would not have helped."
+        else f"At best it is {duration(most)}. If cache reads count for nothing, it would not have helped."
     ]
     if lock_out.resets_at and lock_out.seconds + usual * 60 >= lock_out.resets_at:
-        lines.append("That reaches past the reset, so you would not have been locked out.")
+        lines.insert(0, "That is enough to reach the reset with no lock-out.")
     return Tip(title, [*lines, *filter(None, [delay.change.risk])], delay.change.paste, delay.change.where)
 
 

@@ -1,6 +1,7 @@
 """An audit as HTML, with no script: a page that opens from disk, or a piece for a lesson to show."""
 
 import datetime
+import math
 from collections.abc import Collection
 from functools import cache
 from pathlib import Path
@@ -10,8 +11,9 @@ import jinja2
 
 from contextlab.course.templates import PAGES
 from contextlab.formats import counted
+from contextlab.transcripts import History
 from contextlab.transcripts.limits import Limit
-from contextlab.transcripts.periods import Period
+from contextlab.transcripts.periods import WEEK_SECONDS, Period
 
 from .layout import Bullets, Grid, Tip
 from .lock_outs import LIMITS
@@ -38,6 +40,13 @@ def page(audit: Audit, compare: datetime.date | None = None) -> str:
 def fragment(audit: Audit, only: Collection[str] | None = None) -> str:
     """`only` names the sections to show; "periods" and "courses" are the page's own."""
     return _templates().get_template("report.html").render(_known(audit, None), only=only)
+
+
+def last_week(history: History) -> str:
+    """The limits and periods of the last seven days with a request."""
+    last = max(session.times[-1] for session in history.sessions)
+    week = Audit(history.between(last - WEEK_SECONDS, math.inf))
+    return fragment(week, ("lock-outs", "first", "periods", "advice", "notes"))
 
 
 @cache

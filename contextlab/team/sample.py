@@ -2,7 +2,6 @@
 
 from functools import cache
 
-from contextlab.simulation.real import real_session
 from contextlab.transcripts import read_uploads
 from contextlab.transcripts.sample import sample_session
 from contextlab.transcripts.share import share_text
@@ -26,8 +25,3 @@ def sample_files() -> dict[str, bytes]:
 @cache
 def sample_team() -> Team:
     return Team(read_uploads(sample_files()), is_sample=True)
-
-
-def sample_credit() -> str:
-    repositories = sorted({real_session(name).repository for names in WORK.values() for name in names})
-    return f"The sample is made of real sessions from {', '.join(repositories)} on GitHub (MIT)."

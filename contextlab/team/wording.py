@@ -1,9 +1,12 @@
 """A comparison in words, for the lesson and the rationale alike. Nothing here names a member."""
 
+from itertools import chain
+
 from contextlab.formats import counted, duration, short, usd
+from contextlab.transcripts.sample import sample_credit
 
 from .comparison import Billing, Effect, Option, Spread, Team
-from .sample import sample_credit
+from .sample import WORK
 
 
 def signed(share: float) -> str:
@@ -83,7 +86,11 @@ def evidence(team: Team, option: Option) -> str:
     """What the figures rest on, and what is missing from them."""
     history = team.history
     days = [session.day for session in history.sessions]
-    notes = [sample_credit() if team.is_sample else f"{team}, from {min(days)} to {max(days)}."]
+    notes = [
+        sample_credit(chain(*WORK.values()))
+        if team.is_sample
+        else f"{team}, from {min(days)} to {max(days)}."
+    ]
     update = team.update(option.team.usual.case)
     if update.before != update.after:
         notes.append(

@@ -1,5 +1,6 @@
 """The course's real sessions, as an audit would have read them. They hold main conversations only."""
 
+from collections.abc import Iterable
 from functools import cache
 
 from contextlab.simulation.real import real_session
@@ -32,3 +33,8 @@ def sample_session(name: str) -> LoggedSession:
         project=real.title,
         had=defaults_of(real.version),
     )
+
+
+def sample_credit(names: Iterable[str]) -> str:
+    repositories = sorted({real_session(name).repository for name in names})
+    return f"The sample is made of real sessions from {', '.join(repositories)} on GitHub (MIT)."

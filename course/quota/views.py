@@ -11,7 +11,7 @@ from contextlab.simulation.facts import value
 from contextlab.simulation.quota import plans
 from contextlab.story import WEIGHTS
 
-from . import meters, missions, model
+from . import last_week, meters, missions, model
 from .meters import HABITS
 from .model import LIMIT_HOUR, MEETING_MINUTES, ROUTINES, TASKS, USUAL, change, day
 
@@ -97,6 +97,7 @@ PARTS: dict[str, LessonPart] = {
         meters.day_view,
         day_chart,
     ),
+    "last-week": Explorer([], last_week.week_view, last_week.periods_chart),
     "habits": Explorer(
         [
             slider(

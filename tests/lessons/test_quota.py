@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from contextlab.content.quota import last_week
 from contextlab.content.quota.meters import CHECKS, day_view, week_view
 from contextlab.content.quota.model import (
     LEAN,
@@ -87,3 +88,11 @@ def test_the_challenge_refuses_always_never_and_clearing():
     assert not check_before_break(lambda session, minutes: session.compact()).passed
     assert not check_before_break(lambda session, minutes: None).passed
     assert "left the conversation" in check_before_break(lambda session, minutes: session.clear()).message
+
+
+def test_the_sample_week_has_one_lock_out_in_its_fullest_period_and_states_no_allowance():
+    view = last_week.week_view()
+    assert [row["share"] for row in view.data["rows"] if row["locked"]] == [1]
+    assert max(row["share"] for row in view.data["rows"]) == 1
+    assert "up to 2 at once" in view.panels[0].text
+    assert "USD" not in repr(view)

@@ -1,4 +1,4 @@
-"""Guesses and quiz questions, from each lesson's questions.toml, and the test, from course/test.toml."""
+"""Guesses and quiz questions, from each lesson's questions.toml."""
 
 import random
 from functools import cache
@@ -27,7 +27,7 @@ class Option(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Question(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """`holds` is an expression that must be true for the marked option to be the right one."""
+    """The options are shown as they are written. `holds` must be true for the marked one to be right."""
 
     id: str
     ask: str
@@ -41,27 +41,28 @@ class Questions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     quiz: list[Question] = []
 
 
-def questions_file(name: str) -> Path:
-    return COURSE / "test.toml" if name == TEST else find_lesson(name).folder / "questions.toml"
+def questions_file(lesson: str) -> Path:
+    return COURSE / "test.toml" if lesson == TEST else find_lesson(lesson).folder / "questions.toml"
 
 
-def written_questions(name: str) -> Questions:
+def written_questions(lesson: str) -> Questions:
     """With their figures still to be computed."""
-    return read_toml(questions_file(name), Questions)
+    return read_toml(questions_file(lesson), Questions)
 
 
 @cache
-def questions(name: str) -> Questions:
-    """Those of a lesson, or of the test."""
-    written = written_questions(name)
-    filled = Questions([_filled(q, name) for q in written.guess], [_filled(q, name) for q in written.quiz])
-    for question in filled.quiz:  # so that the right answer's place gives nothing away
-        random.Random(question.id).shuffle(question.option)
-    return filled
+def questions(lesson: str) -> Questions:
+    written, file = written_questions(lesson), questions_file(lesson)
+    if lesson == TEST:
+        for question in written.quiz:
+            random.Random(question.id).shuffle(question.option)
+        return Questions([], [filled(question, file) for question in written.quiz])
+    return Questions(*([filled(q, file, lesson) for q in kind] for kind in (written.guess, written.quiz)))
 
 
-def _filled(question: Question, name: str) -> Question:
-    lesson, file = None if name == TEST else name, questions_file(name).relative_to(COURSE)
+def filled(question: Question, source: Path, lesson: str | None = None) -> Question:
+    """Checked, and with its figures in place."""
+    file = source.relative_to(COURSE)
     if sum(option.correct for option in question.option) != 1:
         raise InputError(f"{file}: {question.id} needs exactly one correct option")
     if len({option.id for option in question.option}) < len(question.option):

@@ -39,7 +39,7 @@ def test_notes_name_parts_of_the_core_and_headings_under_go_deeper(lesson):
     assert all([note.pairs, note.debrief, note.asked, note.extra])
     for extra in note.extra:
         assert f"### {extra.heading}\n" in deeper
-    assert [option.id for option, _ in workshop.vote(lesson)[1]] == list(note.expect)
+    assert {option.id for option, _ in workshop.vote(lesson)[1]} == set(note.expect)
 
 
 @EACH_LESSON

@@ -86,8 +86,13 @@ def offline_page(
 
 
 def open_notebook(page: Page, address: str, name: str) -> None:
+    """After close_everything, JupyterLab is not loaded again."""
     server = urlparse(address)
-    page.goto(f"http://{server.netloc}/lab/tree/{name}?reset&{server.query}")
+    if urlparse(page.url).netloc == server.netloc and page.evaluate("window.isEmptyLab"):
+        page.evaluate("window.isEmptyLab = false")
+        command(page, "docmanager:open", path=name)
+    else:
+        page.goto(f"http://{server.netloc}/lab/tree/{name}?reset&{server.query}")
     page.wait_for_function(
         """name => {
             const panel = window.jupyterapp?.shell.currentWidget;
@@ -122,3 +127,14 @@ def run_all(page: Page) -> None:
 
 def close_notebook(page: Page) -> None:
     page.evaluate("async () => { await jupyterapp.serviceManager.sessions.shutdownAll(); }")
+
+
+def close_everything(page: Page) -> None:
+    """End the kernels, and drop the open documents unsaved."""
+    close_notebook(page)
+    page.evaluate(
+        """() => {
+            for (const widget of [...jupyterapp.shell.widgets("main")]) if (widget.context) widget.dispose();
+            window.isEmptyLab = true;
+        }"""
+    )

@@ -14,11 +14,27 @@ def chromium():
         yield browser
 
 
+@pytest.fixture(scope="session")
+def shared_tab(chromium):
+    with offline_page(browser=chromium) as opened:
+        yield opened
+
+
 @pytest.fixture
-def page(chromium):
+def page(chromium, request):
     """A page that fails the test if it tries to reach anything but loopback."""
-    with offline_page(browser=chromium) as (page, blocked):
+    if not request.node.get_closest_marker("same_tab"):
+        with offline_page(browser=chromium) as (page, blocked):
+            yield page
+    else:
+        page, blocked = request.getfixturevalue("shared_tab")
+        blocked.clear()
+        failures = request.session.testsfailed
         yield page
+        if request.session.testsfailed > failures:
+            page.goto("about:blank")  # whatever went wrong must not reach the next test
+        else:
+            lab_driver.close_everything(page)
     assert blocked == []
 
 

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from contextlab.course.catalogue import notebooks
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.same_tab]
 
 
 def test_a_learners_project_is_shown_as_text_and_not_saved(page, address, learner_home):

@@ -53,6 +53,7 @@ def test_the_page_draws_from_disk(page):
     assert page.locator("img").count() == 0
 
 
+@pytest.mark.same_tab
 def test_lesson_10_saves_nothing_of_the_learners_sessions(page, address, learner_home):
     name = notebooks()["10"].name
     open_notebook(page, address, name)

@@ -63,6 +63,7 @@ def changes(page, explorer, part):
         for path in sorted(LESSONS.glob("*.ipynb"))
     ],
 )
+@pytest.mark.same_tab
 def test_notebook_shows_pictures_and_then_live_charts(page, address, path):
     open_notebook(page, address, path.name)
     pictures = path.read_text().count('"image/png": "')
@@ -88,6 +89,7 @@ def test_notebook_shows_pictures_and_then_live_charts(page, address, path):
     close_notebook(page)
 
 
+@pytest.mark.same_tab
 def test_a_guess_is_answered_recorded_and_left_out_of_the_saved_file(page, address, learner_home):
     name, folder = notebooks()["00"].name, learner_home / "contextlab"
     earlier = progress.history(folder / progress.FILE)  # the tests share one learner
@@ -110,6 +112,7 @@ def test_a_guess_is_answered_recorded_and_left_out_of_the_saved_file(page, addre
     assert "Not quite" not in saved
 
 
+@pytest.mark.same_tab
 def test_a_learners_own_chart_draws_offline(page, address):
     open_notebook(page, address, notebooks()["01"].name)
     code = "import altair as alt\nalt.Chart(alt.Data(values=[{'x': 1}, {'x': 2}])).mark_bar().encode(x='x:O')"

@@ -135,12 +135,13 @@ def test_explorer_answers_every_setting(number, part):
     assert math.prod(len(control.options) or 1 for control in part.controls) <= MOST_SETTINGS
     if part.spec:
         alt.Root.from_dict(part.spec)
+    datasets = part.view(**defaults(part.controls)).data.keys()
+    assert all(json.dumps({"name": name}) in json.dumps(part.spec) for name in datasets)
     for values in combinations(part.controls):
         view = part.view(**values)
         assert view.headline
         assert any(view.data.values()) if part.spec else view.panels or view.table
-        assert view.data.keys() == part.view(**defaults(part.controls)).data.keys()
-        assert all(json.dumps({"name": name}) in json.dumps(part.spec) for name in view.data)
+        assert view.data.keys() == datasets
         json.dumps(html.frame(view), allow_nan=False)
 
 

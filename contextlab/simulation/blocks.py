@@ -70,10 +70,6 @@ class Block(NamedTuple):
     quotes: tuple[Quote, ...] = ()  # what a summary has word for word
 
 
-REPLY = "Reply"
-PROMPT = "Prompt"
-
-
 def prompt_block(tokens: int, text: str = "") -> Block:
     return Block("Prompt", Category.CHAT, tokens, text, Fate.SUMMARY, "", Role.PROMPT)
 

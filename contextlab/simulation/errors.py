@@ -1,8 +1,8 @@
 """Errors that name the place and the allowed values."""
 
 import reprlib
-from collections.abc import Collection, Mapping
-from typing import TypeVar
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 LARGEST = 10**12  # no count of tokens, seconds or units comes near it
@@ -52,10 +52,19 @@ def texts(**given: object) -> None:
         of_type(name, value, str)
 
 
+def list_of(name: str, value: Any, *wanted: type) -> list[Any]:
+    """Text is no list: its letters would pass for the entries."""
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        entries = list(value)
+        if all(isinstance(entry, wanted) for entry in entries):
+            return entries
+    raise refusal(name, value, f"a list of {' or '.join(kind.__name__ for kind in wanted)}")
+
+
 def table_of(name: str, value: object, wanted: type) -> None:
     """A dictionary from names to values of one type."""
     if not isinstance(value, Mapping) or not all(isinstance(key, str) for key in value):
         raise refusal(name, value, "a dictionary whose keys are text")
     for key, entry in value.items():
         if not isinstance(entry, wanted):
-            raise refusal(f"{name}[{key!r}]", entry, _WORDS[wanted])
+            raise refusal(f"{name}[{key!r}]", entry, _WORDS.get(wanted, wanted.__name__))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
-from .errors import of_type, one_of, refusal, table_of, texts, whole
+from .errors import list_of, of_type, one_of, table_of, texts, whole
 from .facts import value
 
 USER = "~/.claude"
@@ -77,8 +77,7 @@ class Project:
         of_type("places", self.places, Places)
         for name, wanted in (("files", str), ("mcp_servers", object), ("plugins", str), ("skill_uses", int)):
             table_of(name, getattr(self, name), wanted)
-        if not isinstance(self.hooks, tuple | list) or not all(isinstance(hook, Hook) for hook in self.hooks):
-            raise refusal("hooks", self.hooks, "a list of Hook(...)")
+        list_of("hooks", self.hooks, Hook)
         for name, tools in self.mcp_servers.items():
             whole(f"the number of tools of {name}", tools, 1)
 

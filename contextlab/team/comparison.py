@@ -12,6 +12,7 @@ from typing import NamedTuple
 from contextlab.formats import counted
 from contextlab.output import printable
 from contextlab.simulation import Assumptions, InputError
+from contextlab.simulation.errors import of_type
 from contextlab.simulation.facts import value
 from contextlab.simulation.quota import Quota
 from contextlab.transcripts import History
@@ -141,7 +142,7 @@ class Team:
     """Replays each session once for each window and set of assumptions, when it is first asked."""
 
     def __init__(self, history: History, progress: Progress = quietly, *, is_sample: bool = False) -> None:
-        if not history.sessions:
+        if not of_type("history", history, History).sessions:
             raise InputError("these files hold no session")
         self.history, self.is_sample = history, is_sample
         self._what_if = WhatIf(history.sessions, progress)
@@ -188,7 +189,7 @@ class Team:
 
     def suggestion(self, billing: Billing) -> int | None:
         """By the audit's rule, and so that no member loses."""
-        options = self.options(billing)
+        options = self.options(of_type("billing", billing, Billing))
         return preferred_window(
             {o.window: o.team.usual.saving for o in options if o.window and not o.objection}
         )

@@ -12,7 +12,7 @@ from contextlab.inspection import ProjectReport
 from contextlab.inspection.sample import inspect_copy
 from contextlab.output import printable
 from contextlab.simulation import InputError, Project
-from contextlab.simulation.errors import one_of
+from contextlab.simulation.errors import of_type, one_of, table_of, texts
 from contextlab.simulation.facts import DATA
 from contextlab.simulation.window import KEY, VARIABLE
 
@@ -40,6 +40,9 @@ class Policy:
 
     def __post_init__(self) -> None:
         one_of("window", self.window, (None, *WINDOWS))
+        of_type("billing", self.billing, Billing)
+        of_type("review", self.review, datetime.date)
+        texts(owner=self.owner, keep=self.keep)
         if not self.owner.strip():
             raise InputError("the policy needs an owner: a person or a role that will review it")
         if not self.kept:
@@ -57,7 +60,8 @@ def settings_text(window: int) -> str:
 
 def policy_files(policy: Policy, team: Team, today: datetime.date) -> dict[str, str]:
     """Each file's name and text. None of them names a member."""
-    if policy.review <= today:
+    of_type("team", team, Team)
+    if of_type("policy", policy, Policy).review <= of_type("today", today, datetime.date):
         raise InputError(f"the review date is {policy.review}; choose a day after {today}")
     option = team.option(policy.window, policy.billing)
     template = JINJA.from_string((DATA / "policy" / RATIONALE).read_text(encoding="utf-8"))
@@ -96,6 +100,8 @@ def tried_out(files: Mapping[str, str]) -> ProjectReport:
 
 def write_policy(folder: Path, files: Mapping[str, str]) -> None:
     """The folder must be new. If a write fails, it is gone again."""
+    of_type("folder", folder, Path)
+    table_of("files", files, str)
     try:
         folder.mkdir()
     except FileExistsError:

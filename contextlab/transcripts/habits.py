@@ -28,6 +28,8 @@ class Habits(NamedTuple):
         facts = client()
         for name in ("cache_minutes", "subagent_cache_minutes"):
             one_of(name, getattr(self, name), (None, facts.short_cache_minutes, facts.long_cache_minutes))
+        for name in ("idle_compaction", "turn_caching_on", "turn_fast_mode_off"):
+            one_of(name, getattr(self, name), (True, False))
         one_of("policy", self.policy, ("summary", "sliding"))
         if self.clear_after_minutes is not None:
             within("clear_after_minutes", self.clear_after_minutes, 1)

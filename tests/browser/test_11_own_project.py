@@ -8,15 +8,15 @@ pytestmark = [pytest.mark.browser, pytest.mark.same_tab]
 
 
 def test_a_learners_project_is_shown_as_text_and_not_saved(page, address, learner_home):
-    (learner_home / "MARKER").mkdir()
-    (learner_home / "MARKER/CLAUDE.md").write_text("@./&lt;b&gt;gone.md")
+    (learner_home / "MARKER/.claude/rules").mkdir(parents=True)
+    (learner_home / "MARKER/.claude/rules/<b>gone.md").write_text("A rule.")
     name = notebooks()["11"].name
     open_notebook(page, address, name)
     run_all(page)
     form = page.locator(".contextlab-your-project")
     form.get_by_label("Folder").fill("~/MARKER")
     form.get_by_role("button", name="Inspect").click()
-    expect(form.locator("pre")).to_contain_text("@./<b>gone.md imports nothing", timeout=60_000)
+    expect(form.locator("pre")).to_contain_text("rules/<b>gone.md", timeout=60_000)
     command(page, "docmanager:save")
     close_notebook(page)
 

@@ -1,15 +1,25 @@
 """Whatever stands in an argument of the documented API, it works or raises InputError."""
 
+import datetime
 import inspect
 import math
 from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
+from pathlib import Path
+from uuid import uuid4
 
 import pytest
 
 from contextlab import simulation
 from contextlab.simulation import InputError, Project, Session, load_scenario
 from contextlab.simulation.engine import Engine
+from contextlab.simulation.real import real_session
 from contextlab.simulation.scenario import VERBS
+from contextlab.team.comparison import Billing, Team
+from contextlab.team.policy import Policy, policy_files, write_policy
+from contextlab.team.sample import sample_files
+from contextlab.transcripts import read_paths, read_uploads
+from contextlab.transcripts.whatif import Habits, WhatIf
 
 NEVER_RIGHT = [object(), b"x", 1j, math.nan, math.inf, -(10**30), 10**400]
 SOMETIMES_RIGHT = [None, True, -1, 0, 2.5, 10**12, "", "x", "\0", [], ["x"], [1], {}, {"x": 1}, {1: "x"}]
@@ -20,13 +30,24 @@ GOOD = {
     "version": "2.1.311", "event": "PreToolUse", "lines": 2, "source": "shop", "line": "x", "description": "x",
     "body": "x", "descriptions": {"a": "b"}, "hook": simulation.Hook("PreToolUse"),
     "topic": "rules",
+    "window": None, "billing": Billing.API, "owner": "Lead", "review": datetime.date(2027, 4, 1),
 }  # fmt: skip
+SHARE = dict([min(sample_files().items(), key=lambda file: len(file[1]))])
+HISTORY, TODAY = read_uploads(SHARE), datetime.date(2027, 1, 1)
+TEAM, WHAT_IF = Team(HISTORY), WhatIf(HISTORY.sessions[:1])
+POLICY = Policy(None, Billing.API, "Lead", datetime.date(2027, 4, 1))
 
 
 def started(**options):
     day = Session(**{"project": PROJECT, **options})
     day.ask("Hi")
     return day
+
+
+def shared():
+    """One path, and no list of them: its letters must not pass for paths."""
+    Path("share.json").write_bytes(*SHARE.values())
+    return "share.json"
 
 
 def used(result):
@@ -66,6 +87,18 @@ CALLS = {
     "options": (Session, Engine),
     "filler": (simulation.filler,) * 2,
     "load_scenario": (load_scenario,) * 2,
+    "Replay": (lambda recording=None: simulation.Replay(recording or real_session("steady").recording),) * 2,
+    "read_paths": (lambda paths=None, processes=1: read_paths(paths or shared(), processes=processes),) * 2,
+    "read_uploads": (lambda files=SHARE: read_uploads(files),) * 2,
+    "WhatIf": (lambda sessions=(): WhatIf(sessions),) * 2,
+    "saving": (lambda habits=Habits(), assume=None: WHAT_IF.saving(habits, assume),) * 2,  # noqa: B008
+    "Habits": (lambda **habits: WHAT_IF.saving(Habits(**habits)), Habits),
+    "Team": (lambda history=HISTORY: Team(history),) * 2,
+    "suggestion": (lambda billing=Billing.API: TEAM.suggestion(billing),) * 2,
+    "Policy": (lambda **changes: replace(POLICY, **changes), Policy),
+    "policy_files": (lambda policy=POLICY, team=TEAM, today=TODAY: policy_files(policy, team, today),) * 2,
+    "write_policy": (lambda folder=None, files=None: write_policy(folder or Path(uuid4().hex), files or {}),)
+    * 2,
     "Scenario.run": (load_scenario("shop").run,) * 2,
 }
 

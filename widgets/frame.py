@@ -41,13 +41,13 @@ def saved_text(kind: str, body_html: str, plain: str) -> Bundle:
     return {"text/html": page, "text/plain": f"{kind}: {plain}"}, {}
 
 
-def live_only(widget: widgets.Widget, description: str) -> Shown:
+def live_only(widget: widgets.Widget, description: str, kind: str = "live") -> Shown:
     """For a widget over the learner's own data: the notebook file keeps the description and nothing else."""
     text = f"{description} Run this cell to use it."
     return Shown(
         widget,
         ({"text/html": f"<blockquote>{escape(text)}</blockquote>", "text/plain": text}, {}),
-        kind="live",
+        kind=kind,
         description=description,
     )
 

@@ -50,7 +50,7 @@ class GroupResults:
 
 
 def hand_in() -> Shown:
-    return live_only(HandIn().box, "A button that makes an anonymous file of your answers.")
+    return live_only(HandIn().box, "A button that makes an anonymous file of your answers.", "hand-in")
 
 
 def group_results() -> Shown:

@@ -49,21 +49,24 @@ def grid(name: str = "grid") -> alt.LayerChart:
     parts = [str(part) for part in LETTERS]
     labels = {str(part): f"{letter}  {part}".strip() for part, letter in LETTERS.items()}
     fills = [{**COLOURS, FREE: "#8882", BUFFER: "#8886"}[part] for part in parts]
+    columns = (
+        f"(width < {13 * COLUMNS} ? {COLUMNS // 2} : {COLUMNS})"  # a letter needs its room on a phone too
+    )
     cells = (
         source(name)
         .transform_calculate(cell=f"sequence(datum.start, min(datum.end, {COLUMNS * LINES}))")
         .transform_flatten(["cell"])
-        .transform_calculate(column=f"datum.cell % {COLUMNS}", line=f"floor(datum.cell / {COLUMNS})")
+        .transform_calculate(column=f"datum.cell % {columns}", line=f"floor(datum.cell / {columns})")
         .encode(alt.X("column:O", axis=None), alt.Y("line:O", axis=None))
     )
     legend = alt.Legend(columns=5, labelExpr=f"{labels}[datum.label]", symbolType="square")
-    squares = cells.mark_rect(width=15, height=15, cornerRadius=2, aria=False).encode(
+    squares = cells.mark_rect(width=alt.RelativeBandSize(0.88), height=15, cornerRadius=2, aria=False).encode(
         alt.Color("part:N", scale=alt.Scale(domain=parts, range=fills), legend=legend),
         tooltip=["part:N", alt.Tooltip("tokens:Q", format=",")],
     )
-    letters = cells.mark_text(fontSize=10, aria=False).encode(
+    letters = cells.mark_text(fontSize=11, aria=False).encode(
         text="letter:N",
         color=alt.condition(alt.datum.part == BUFFER, alt.value(INK), alt.value("#111")),
     )
-    layers: alt.LayerChart = (squares + letters).properties(width=17 * COLUMNS, height=17 * LINES)
+    layers: alt.LayerChart = (squares + letters).properties(width=17 * COLUMNS, height=alt.Step(17))
     return layers

@@ -23,7 +23,7 @@ def vega_bundle() -> str:
 
 
 def view_script() -> str:
-    return (HERE / "view.js").read_text(encoding="utf-8")
+    return "".join((HERE / name).read_text(encoding="utf-8") for name in ("narrow.js", "view.js"))
 
 
 def stylesheet() -> str:

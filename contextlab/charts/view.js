@@ -1,6 +1,10 @@
-// Draws a view into `element`, and returns the function that shows each frame.
+const PHONE_PX = 560;
+const SMALLEST_PLOT_PX = 110;
+
+// Follows narrow.js. Draws a view into `element`, and returns the function that shows each frame.
 // A frame is {above, below, data}: escaped HTML from Python, and rows by dataset name.
 // The chart is built once; later frames swap only its data.
+// Where it has too little room, its plots get narrower and its text keeps its size.
 function mountView(element, spec, loadVega) {
   const [above, chart, below] = ["above", "chart", "below"].map((name) => {
     const part = element.appendChild(document.createElement("div"));
@@ -8,8 +12,38 @@ function mountView(element, spec, loadVega) {
     return part;
   });
   above.setAttribute("aria-live", "polite");
-  let view, newest;
+  let view, newest, room, widthSignals, isSqueezed;
   let queue = Promise.resolve();
+
+  async function build(data) {
+    const embed = await loadVega();
+    room = above.clientWidth || Infinity; // a view that is not on the page yet has no width
+    const isNarrow = room < PHONE_PX;
+    const whole = { ...(isNarrow ? turned(spec) : spec), datasets: { ...spec.datasets, ...data } };
+    const patch = (vega) => (isNarrow ? narrowed(vega, room) : vega);
+    const made = await embed(chart, whole, { mode: "vega-lite", renderer: "svg", actions: false, patch });
+    const widths = (made.vgSpec.signals ?? []).filter(({ name, value }) => /width$/i.test(name) && typeof value === "number");
+    widthSignals = [...(made.vgSpec.width ? ["width"] : []), ...widths.map(({ name }) => name)];
+    [view, isSqueezed] = [made.view, isNarrow];
+    if (isNarrow) await setWidths(() => room - 12);
+  }
+
+  async function setWidths(change) {
+    for (const name of widthSignals) view.signal(name, Math.max(Math.floor(change(view.signal(name))), SMALLEST_PLOT_PX));
+    await view.resize().runAsync();
+  }
+
+  // It only ever narrows, so that the axes hold still while a slider moves.
+  async function fit() {
+    const excess = () => chart.querySelector("svg").getAttribute("width") - room;
+    for (let tries = 0; tries < 8 && excess() > 0; tries++) {
+      const cut = excess() * (1 + tries / 2) + 1; // a label inside a plot moves less than the plot's edge
+      const plots = room < PHONE_PX ? 1 : (spec.hconcat?.length ?? 1);
+      await setWidths((width) => width - cut / plots);
+      isSqueezed = true;
+    }
+    if (isSqueezed) separateLabels(chart);
+  }
 
   async function draw(frame) {
     if (frame !== newest) return; // a slider has moved on
@@ -18,9 +52,7 @@ function mountView(element, spec, loadVega) {
     if (!spec) return;
     const data = structuredClone(frame.data); // Vega marks the rows that it is given
     if (!view) {
-      const embed = await loadVega();
-      const whole = { ...spec, datasets: { ...spec.datasets, ...data } };
-      view = (await embed(chart, whole, { mode: "vega-lite", renderer: "svg", actions: false })).view;
+      await build(data);
     } else {
       // Emptied first: an axis would keep its old labels in their old order.
       for (const name of Object.keys(data)) view.data(name, []);
@@ -28,9 +60,10 @@ function mountView(element, spec, loadVega) {
       for (const [name, rows] of Object.entries(data)) view.data(name, rows);
       await view.resize().runAsync();
     }
+    await fit();
   }
 
-  return (frame) => {
+  function show(frame) {
     newest = frame;
     queue = queue
       .then(() => draw(frame))
@@ -40,5 +73,18 @@ function mountView(element, spec, loadVega) {
       })
       .then(() => (element.dataset.drawn = Number(element.dataset.drawn ?? 0) + 1));
     return queue;
-  };
+  }
+
+  new ResizeObserver(() => {
+    queue = queue.then(() => {
+      const now = above.clientWidth;
+      if (!view || !now || now === room) return;
+      room = now;
+      if (!isSqueezed && now >= Math.max(PHONE_PX, chart.querySelector("svg").getAttribute("width"))) return;
+      view.finalize();
+      view = undefined;
+      show(newest);
+    });
+  }).observe(above);
+  return show;
 }

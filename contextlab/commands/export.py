@@ -3,9 +3,11 @@
 import argparse
 from pathlib import Path
 
+from contextlab.course.catalogue import find_lesson
 from contextlab.export.single_file import SIGNATURE, course_html
 from contextlab.export.site import write_site
 from contextlab.output import printable, refuse_foreign_file, write_own_file
+from contextlab.simulation import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,14 +18,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     route.add_argument(
         "--site", type=Path, metavar="DIR", help="a JupyterLite site for a static host, where the code runs"
     )
+    parser.add_argument(
+        "--lessons",
+        nargs="+",
+        default=[],
+        metavar="NN",
+        help="with --html: only these lessons, such as 00 03",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.site and arguments.lessons:
+        raise InputError("--lessons works only with --html; a site has all lessons")
     if arguments.html:
         file = arguments.html
         refuse_foreign_file(file, SIGNATURE)  # now, and not after the wait
+        lessons = [find_lesson(name).id for name in arguments.lessons]
         print("Computing every setting of every explorer. This can take a few minutes.", flush=True)
-        write_own_file(file, course_html(), SIGNATURE)
+        write_own_file(file, course_html(lessons), SIGNATURE)
         print(f"Wrote {printable(str(file))} ({file.stat().st_size / 1e6:.1f} MB). Open it in a browser.")
     else:
         folder = arguments.site

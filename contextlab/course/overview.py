@@ -4,8 +4,11 @@ overview.js fills in where the learner stands. It is JavaScript because the sing
 """
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from .catalogue import LessonSource, tracks
 from .figures import JINJA
@@ -37,13 +40,17 @@ def outline(lesson: LessonSource) -> Outline:
     return Outline(parts_in(core), parts_in(deeper))
 
 
-def overview_html() -> str:
+def overview_html(only: Collection[str] = ()) -> str:
+    """`only` has the ids of the lessons to list, if not all."""
+    listed = {
+        name: replace(track, lessons=lessons)
+        for name, track in tracks().items()
+        if (lessons := {number: each for number, each in track.lessons.items() if each in only or not only})
+    }
     template = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
     test = [question.id for question in written_questions(TEST).quiz]
     return (
-        JINJA.overlay(autoescape=True)
-        .from_string(template)
-        .render(tracks=tracks(), outline=outline, test=test)
+        JINJA.overlay(autoescape=True).from_string(template).render(tracks=listed, outline=outline, test=test)
     )
 
 

@@ -1,6 +1,7 @@
 """A notebook's cells as HTML that needs no kernel."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -8,62 +9,83 @@ from typing import Any
 import jinja2
 import nbformat
 
-from contextlab.course import html
+from contextlab.course import html, results
 from contextlab.course.catalogue import find_lesson
 from contextlab.course.controls import defaults
 from contextlab.course.figures import fill
 from contextlab.course.notebooks import NOTEBOOK_ONLY, PART, own_code
-from contextlab.course.parts import Exercise, Explorer
+from contextlab.course.overview import overview_html
+from contextlab.course.parts import Challenge, Exercise, Explorer
+from contextlab.course.progress import TEST
 from contextlab.course.questions import questions
+from contextlab.practice import Mission
 
-from .frames import exercise_verdicts, explorer_frames
+from .frames import exercise_verdicts, explorer_frames, mission_screens
 
+PAGE = Path(__file__).with_name("page")
 TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent),
+    loader=jinja2.FileSystemLoader(PAGE),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
 TEMPLATES.globals["html"] = html
+# Lessons have one sentence on a line. One that names Jupyter's key is not true of this file.
+_ABOUT_RUNNING = re.compile(r"^.*Shift\+Enter.*\n?", re.MULTILINE)
 
 
-def notebook_html(path: Path) -> str:
+def notebook_html(path: Path, listed: Collection[str] = ()) -> str:
+    """`listed` has the ids of the lessons that the contents page shows."""
     notebook = nbformat.read(path, as_version=4)
     lesson = notebook.metadata.get("contextlab", {}).get("lesson", "")
-    cells = (cell for cell in notebook.cells if NOTEBOOK_ONLY not in cell.metadata.get("tags", []))
-    return "\n".join(piece for cell in cells for piece in _cell(cell, lesson))
+    cells = [
+        f'<div data-cell="{escape(cell.id)}">{"".join(_cell(cell, lesson, listed))}</div>'
+        for cell in notebook.cells
+        if NOTEBOOK_ONLY not in cell.metadata.get("tags", [])
+    ]
+    if lesson:
+        cells.insert(1, macro("start_again"))
+    return "\n".join(cells)
 
 
-def _macro(name: str, *arguments: Any) -> str:
+def macro(name: str, *arguments: Any) -> str:
     return str(getattr(TEMPLATES.get_template("parts.html").module, name)(*arguments))
 
 
-def _cell(cell: Any, lesson: str) -> Iterator[str]:
+def _cell(cell: Any, lesson: str, listed: Collection[str]) -> Iterator[str]:
     if cell.cell_type == "markdown":
-        yield html.markdown(cell.source)
+        yield html.markdown(_ABOUT_RUNNING.sub("", cell.source))
     elif cell.cell_type == "code":
         if code := own_code(cell):
-            yield _macro("code", code)
+            yield macro("code", code)
         for output in cell.outputs:
-            yield _output(output, lesson)
+            yield _output(output, lesson, listed)
 
 
-def _output(output: Any, lesson: str) -> str:
+def _output(output: Any, lesson: str, listed: Collection[str]) -> str:
     data = output.get("data") or {"text/plain": output.text}
     identity = data.get(PART, {})
     match identity.get("kind"), identity.get("name"):
         case "guess", name:
-            guesses = [guess for guess in questions(lesson).guess if guess.id == name]
-            return _macro("asked", "Guess first", guesses, "Lock in my guess")
+            return macro("guess", lesson, name, questions(lesson).guess)
         case "quiz", _:
-            return _macro("asked", "Quiz", questions(lesson).quiz, "Check")
-        case "test", name:
-            return _macro("test", name, questions("test").quiz)
-        case "explorer" | "exercise" | "challenge", name:
+            return macro("quiz", lesson, questions(lesson).quiz)
+        case "test", moment:
+            return macro("test", TEST, moment, questions(TEST).quiz)
+        case "hand-in", _:
+            options = {asked.id: [option.id for option in asked.option] for asked in questions(TEST).quiz}
+            return macro(
+                "hand_in", {"format": results.FORMAT, "version": results.VERSION, "options": options}
+            )
+        case "start", _:  # its button stands under the title here
+            return ""
+        case "progress", _:
+            return macro("contents", overview_html(listed))
+        case "explorer" | "exercise" | "mission" | "challenge", name:
             return _part(lesson, name)
         case "live", _:
-            return _macro("live", identity["description"])
+            return macro("live", identity["description"])
     if "image/png" in data:
         source = f"data:image/png;base64,{data['image/png']}"
         return f'<img class="saved" src="{source}" alt="{escape(data["text/plain"])}">'
@@ -75,11 +97,13 @@ def _part(lesson: str, name: str) -> str:
     match part := find_lesson(lesson).parts[name]:
         case Explorer():
             opening = html.frame(part.view(**defaults(part.controls)))
-            return _macro("explorer", name, part, opening, explorer_frames(part))
+            return macro("explorer", lesson, name, part, opening, explorer_frames(part))
         case Exercise():
             is_checkable = all(control.options for control in part.controls)
             verdicts = exercise_verdicts(part) if is_checkable else None
             task = fill(part.task, lesson)
-            return _macro("exercise", name, part, task, verdicts, html.help_for(part, lesson))
-        case _:
-            return _macro("challenge", html.help_for(part, lesson))
+            return macro("exercise", lesson, name, part, task, verdicts, html.help_for(part, lesson))
+        case Mission():
+            return macro("mission", lesson, name, part, mission_screens(part), html.help_for(part, lesson))
+        case Challenge():
+            return macro("challenge", html.help_for(part, lesson))

@@ -1,4 +1,4 @@
-"""Every setting of a part, computed in Python and packed for the single file. course.js unpacks it."""
+"""Every setting of a part, computed in Python and packed for the single file. page/settings.js unpacks it."""
 
 import base64
 import gzip
@@ -11,6 +11,7 @@ from contextlab.charts.common import Rows
 from contextlab.course import html
 from contextlab.course.controls import combinations
 from contextlab.course.parts import Exercise, Explorer
+from contextlab.practice import Mission, packing
 
 
 class _Pools:
@@ -50,11 +51,13 @@ def explorer_frames(explorer: Explorer) -> str:
 
 def exercise_verdicts(exercise: Exercise) -> str:
     pools = _Pools()
-    verdicts = [
-        pools.place("verdict", html.verdict(exercise.check(**values)))
-        for values in combinations(exercise.controls)
-    ]
+    checked = (exercise.check(**values) for values in combinations(exercise.controls))
+    verdicts = [pools.place("verdict", [verdict.passed, html.verdict(verdict)]) for verdict in checked]
     return _packed({"verdicts": verdicts, "pools": pools.values()})
+
+
+def mission_screens(mission: Mission) -> str:
+    return _packed(packing.packed(mission))
 
 
 def _packed(value: Any) -> str:

@@ -1,21 +1,26 @@
 """The course as one HTML file, which opens from disk with no Python, network or WebAssembly."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from html import escape, unescape
 from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import unquote
 
 from contextlab.charts.offline import stylesheet, vega_bundle, view_script
-from contextlab.course.catalogue import LESSONS
+from contextlab.course.catalogue import LESSONS, all_lessons, find_lesson
+from contextlab.course.overview import overview_script
+from contextlab.course.progress import TEST
+from contextlab.practice import page as terminal
 from contextlab.workers import in_workers
 
-from .cells import TEMPLATES, notebook_html
+from .cells import PAGE, TEMPLATES, macro, notebook_html
 
 SIGNATURE = '<!doctype html><html lang="en" data-contextlab-course="1">'
-HERE = Path(__file__).parent
+# One module, in which each file may use those before it.
+SCRIPTS = ("storage", "progress", "settings", "questions", "results", "parts", "place", "navigation", "main")
 
 
 @dataclass(frozen=True)
@@ -23,42 +28,50 @@ class Page:
     id: str
     title: str
     body: str
+    lesson: str  # under which the progress keeps the learner's place; empty for a page to look things up
 
 
-def sources() -> list[Path]:
-    """The contents first, then the lessons, then the other pages."""
-    found = [*LESSONS.glob("*.ipynb"), *LESSONS.glob("*.html")]
+def sources(lessons: Collection[str]) -> list[Path]:
+    """The contents first, then the lessons with these ids, then the other pages."""
+    left_out = {lesson.notebook for lesson in all_lessons().values() if lesson.id not in lessons}
+    found = {*LESSONS.glob("*.ipynb"), *LESSONS.glob("*.html")} - left_out
     return sorted(found, key=lambda path: (path.stem != "contents", path.name))
 
 
-def course_html() -> str:
-    paths = sources()
-    return assembled(dict(zip(paths, in_workers(body_html, paths, fresh=True), strict=True)))
+def course_html(lessons: Iterable[str] = ()) -> str:
+    """With these lessons, named by id or number; by default with all."""
+    chosen = [find_lesson(name).id for name in lessons] or list(all_lessons())
+    paths = sources(chosen)
+    bodies = in_workers(partial(body_html, listed=chosen), paths, fresh=True)
+    return assembled(dict(zip(paths, bodies, strict=True)))
 
 
 def assembled(bodies: Mapping[Path, str]) -> str:
     names = [path.name for path in bodies]
+    scripts = [(PAGE / f"{name}.js").read_text(encoding="utf-8") for name in SCRIPTS]
     return TEMPLATES.get_template("course.html").render(
         signature=SIGNATURE,
         version=version("contextlab"),
         pages=[page(path, body, names) for path, body in bodies.items()],
-        style=stylesheet() + (HERE / "page.css").read_text(encoding="utf-8"),
+        style=stylesheet() + terminal.stylesheet() + (PAGE / "page.css").read_text(encoding="utf-8"),
         vega=vega_bundle(),
-        script=view_script() + (HERE / "course.js").read_text(encoding="utf-8"),
+        script="\n".join([view_script(), overview_script(), terminal.script(), *scripts]),
     )
 
 
-def body_html(path: Path) -> str:
+def body_html(path: Path, listed: Collection[str]) -> str:
     if path.suffix == ".ipynb":
-        return notebook_html(path)
-    # A page with a layout of its own keeps it in a frame.
-    text = path.read_text(encoding="utf-8")
-    title = re.findall(r"<title>(.*?)</title>", text)[0]
-    return f'<h1 class="unprinted">{title}</h1><iframe title="{title}" srcdoc="{escape(text)}"></iframe>'
+        return notebook_html(path, listed)
+    # A printable page gets this file's look, and its print button.
+    body = re.findall(r"(?s)<body>(.*)</body>", path.read_text(encoding="utf-8"))[0]
+    return macro("sheet", re.sub(r"(?s)<button.*?</button>", "", body))
 
 
 def page(path: Path, body: str, names: Collection[str]) -> Page:
-    """Links between notebooks become #page or #page/Heading; a link to any other file becomes its text."""
+    """Links between notebooks become #page or #page/Heading; a link to any other file becomes its text.
+
+    Outside links open a new tab.
+    """
 
     def heading(found: re.Match[str]) -> str:
         anchor = _plain(found[2]).replace(" ", "-")  # as JupyterLab names it
@@ -73,7 +86,10 @@ def page(path: Path, body: str, names: Collection[str]) -> Page:
 
     title = _plain(re.findall(r"<h1.*?>(.*?)</h1>", body)[0])
     body = re.sub(r'(?s)<a href="(?!https?:|#about")([^"]*)"( title="[^"]*")?>(.*?)</a>', link, body)
-    return Page(path.stem, title, re.sub(r"<h([1-6])>(.*?)</h\1>", heading, body))
+    body = re.sub(r'<a (?=href="https?:)', '<a target="_blank" rel="noopener" ', body)
+    lessons = {lesson.notebook.stem: lesson.id for lesson in all_lessons().values()}
+    lesson = {**lessons, "before-and-after": TEST}.get(path.stem, "")
+    return Page(path.stem, title, re.sub(r"<h([1-6])>(.*?)</h\1>", heading, body), lesson)
 
 
 def _plain(markup: str) -> str:

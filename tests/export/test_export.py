@@ -1,12 +1,13 @@
 import base64
 import gzip
 import json
+import re
 import shutil
 from pathlib import Path
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook, new_output
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from contextlab.cli import main
 from contextlab.course.catalogue import LESSONS, notebooks
@@ -38,7 +39,10 @@ def test_rows_that_settings_share_are_stored_once():
         ("b.ipynb", '<a href="#b">text</a>'),
         ("b.ipynb#Key-points", '<a href="#b/Key-points">text</a>'),
         ("#Core", '<a href="#a/Core">text</a>'),
-        ("https://example.org/b.ipynb", '<a href="https://example.org/b.ipynb">text</a>'),
+        (
+            "https://example.org/b.ipynb",
+            '<a target="_blank" rel="noopener" href="https://example.org/b.ipynb">text</a>',
+        ),
         ("workshop/answers.md", "<p>text</p>"),
     ],
 )
@@ -67,8 +71,26 @@ def test_what_needs_a_kernel_says_so_and_output_stays_text():
     assert shown.count("&lt;b&gt;") == 2
 
 
+def test_a_sentence_about_running_a_cell_is_left_out():
+    text = "Each line is a request.\nRun it again with Shift+Enter.\nIt costs more."
+    nbformat.write(new_notebook(cells=[new_markdown_cell(text)]), "page.ipynb")
+    assert "<p>Each line is a request.\nIt costs more.</p>" in cells.notebook_html(Path("page.ipynb"))
+
+
+def test_an_export_holds_and_lists_only_the_lessons_that_were_asked_for(capsys):
+    assert main(["export", "--html", "course.html", "--lessons", "99"]) == 2
+    assert main(["export", "--site", "site", "--lessons", "00"]) == 2
+    assert "99" in capsys.readouterr().err
+    assert not list(Path().iterdir())
+
+    assert main(["export", "--html", "course.html", "--lessons", "00"]) == 0
+    text = Path("course.html").read_text(encoding="utf-8")
+    assert re.findall(r'<article id="(\d\d)', text) == ["00"]
+    assert re.findall(r'<tr data-lesson="(\w+)"', text) == ["start_here"]
+
+
 def test_the_command_replaces_its_own_file_and_no_other(monkeypatch, capsys):
-    monkeypatch.setattr(single_file, "sources", lambda: [LESSONS / "glossary.ipynb"])
+    monkeypatch.setattr(single_file, "sources", lambda _: [LESSONS / "glossary.ipynb"])
     Path("course.html").write_text(f"{single_file.SIGNATURE} of last year")
     assert main(["export", "--html", "course.html"]) == 0
     assert 'id="glossary"' in Path("course.html").read_text(encoding="utf-8")

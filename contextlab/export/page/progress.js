@@ -1,0 +1,78 @@
+// What the learner did: the entries of course/progress.py, {lesson, part, value, correct}, each with an id that sorts by time.
+// What was judged stays for good. Of the rest, such as a draft or the place, only the newest of each part stays.
+const [TEST, RESET, PLACE] = ["test", "reset", "place"];
+const randomHex = (bytes) => [...crypto.getRandomValues(new Uint8Array(bytes))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+
+function openProgress(storage) {
+  const listeners = [];
+  let [entries, unsaved, damaged, isDenied] = [[], [], [], false];
+
+  function load() {
+    let stored = entries.filter((entry) => !unsaved.includes(entry));
+    try {
+      ({ entries: stored, damaged } = storage.load());
+    } catch {
+      isDenied = true;
+    }
+    entries = [...stored, ...unsaved].sort((one, other) => (one.id < other.id ? -1 : 1));
+  }
+
+  function succeeds(action) {
+    try {
+      action();
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  function forget(dropped) {
+    for (const entry of dropped) succeeds(() => storage.remove(entry));
+    [entries, unsaved] = [entries, unsaved].map((list) => list.filter((entry) => !dropped.includes(entry)));
+  }
+
+  function changed() {
+    load();
+    for (const listener of listeners) listener();
+  }
+
+  function record(lesson, part, value = null, correct = null) {
+    load();
+    // Never before the newest entry, even if the clock was set back.
+    const time = Math.max(Date.now(), parseInt(entries.at(-1)?.id.slice(0, 9) ?? 0, 36) + 1);
+    const entry = { id: time.toString(36).padStart(9, "0") + randomHex(2), lesson, part, value, correct };
+    const outdated = entries.filter((old) => old.lesson === lesson && old.part === part && old.correct === null);
+    unsaved = [...unsaved, entry].filter((each) => !outdated.includes(each) && !succeeds(() => storage.add(each)));
+    if (!unsaved.includes(entry)) forget(outdated);
+    // The listeners run later, so that the part which records has first noted its own entry.
+    load();
+    queueMicrotask(changed);
+    return entry;
+  }
+
+  function sinceReset(lesson) {
+    const own = entries.filter((entry) => entry.lesson === lesson);
+    return own.slice(own.findLastIndex(({ part }) => part === RESET) + 1);
+  }
+
+  load();
+  storage.watch(changed);
+  return {
+    record,
+    history: () => entries,
+    of: (lesson, part) => sinceReset(lesson).filter((entry) => entry.part === part),
+    // Each question's first answer in the test "before" or "after". A second try may have seen the key.
+    firstTry(moment) {
+      const first = new Map();
+      for (const entry of entries) {
+        const [kind, question] = entry.part.split("/");
+        if (entry.lesson === TEST && kind === moment && !first.has(question)) first.set(question, entry);
+      }
+      return first;
+    },
+    trouble: () => ({ isUnsaved: isDenied || unsaved.length > 0, damaged: damaged.length }),
+    forgetDamaged: () => (forget(damaged), changed()),
+    forgetAll: () => (forget([...entries, ...damaged]), changed()),
+    watch: (listener) => listeners.push(listener),
+  };
+}

@@ -6,9 +6,11 @@ const BAR_LABEL_CHARACTERS = 19;
 const ONLY_GRID = { orient: "left", grid: true, bandPosition: 1, labels: false, ticks: false, domain: false, aria: false };
 
 // Names along the bottom have no room on a phone. Such a chart is turned, so that they are listed downwards.
+// So are small charts in a row.
 function turned(spec) {
   const children = ["vconcat", "hconcat", "concat"].find((key) => spec[key]);
   if (children) return { ...spec, [children]: spec[children].map(turned) };
+  if (spec.facet && !spec.facet.row) return { ...spec, facet: spec.facet.column ?? spec.facet, columns: 1, spec: turned(spec.spec) };
   const layersOf = (each) => [each, ...(each.layer ?? []).flatMap(layersOf)];
   const copy = structuredClone(spec);
   const layers = layersOf(copy).filter(({ encoding }) => encoding);

@@ -1,5 +1,7 @@
 """Every part of every lesson, in the exported file."""
 
+import json
+
 import pytest
 from playwright.sync_api import expect
 
@@ -8,6 +10,8 @@ from contextlab.course.catalogue import find_lesson, notebooks
 from contextlab.course.controls import defaults
 from contextlab.course.parts import Exercise, Explorer
 from contextlab.course.questions import questions
+from contextlab.practice import Mission
+from contextlab.practice.mission import NEXT
 
 pytestmark = pytest.mark.browser
 EACH_LESSON = pytest.mark.parametrize(
@@ -115,6 +119,23 @@ def test_questions_and_exercises_answer_the_choice(lesson, number):
         solution = form.locator("details").last
         solution.locator("summary").press("Enter")
         expect(solution.locator("summary + *")).to_be_visible()
+
+
+@EACH_LESSON
+def test_a_mission_is_won_by_its_buttons_and_stays_won(lesson, number):
+    for name, mission in parts(number, Mission):
+        form = lesson.locator(f'[data-part="mission/{name}"]')
+        for place, scene in enumerate(mission.scenes):
+            for line in [NEXT] * (place > 0 and scene.starts_part) + mission.par_lines(place, place + 1):
+                answered = form.locator(".pt-root").get_attribute("data-answered")
+                form.locator(f"[data-line={json.dumps(line, ensure_ascii=False)}]").press("Enter")
+                expect(form.locator(".pt-root")).not_to_have_attribute("data-answered", answered)
+        expect(form.locator(".pt-won")).to_be_attached()
+    if missions := parts(number, Mission):
+        lesson.page.reload()
+        expect(lesson.locator(".pt-won")).to_have_count(len(missions))
+        lesson.get_by_role("button", name="Start this lesson again").click()
+        expect(lesson.locator(".pt-won")).to_have_count(0)
 
 
 @pytest.mark.thorough

@@ -39,7 +39,7 @@ def refuse_unwritable_folder(folder: Path) -> None:
         raise InputError(f"nothing can be written in {folder.absolute()}: {error.strerror}") from None
 
 
-def refuse_foreign_file(path: Path, signature: str) -> None:
+def refuse_foreign_file(path: Path, signature: str, advice: str = "choose another name") -> None:
     """Files that contextlab wrote start with their kind's `signature`; no other file is replaced."""
     refuse_unwritable_folder(path.parent)
     if not os.path.lexists(path):
@@ -48,9 +48,7 @@ def refuse_foreign_file(path: Path, signature: str) -> None:
         with path.open("rb") as file:
             if file.read(len(signature.encode())) == signature.encode():
                 return
-    raise InputError(
-        f"{path} exists and is not a file of this kind that contextlab wrote; choose another name"
-    )
+    raise InputError(f"{path} exists and is not a file of this kind that contextlab wrote; {advice}")
 
 
 def write_own_file(path: Path, text: str, signature: str) -> None:

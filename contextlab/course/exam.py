@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import msgspec
@@ -43,7 +43,6 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
 class Sitting:
     """One form, answered in full. `chosen` has an option's id for each objective's id."""
 
-    form: str
     chosen: dict[str, str]
     missed: frozenset[str]
 
@@ -60,7 +59,7 @@ class Edition:
     topics: dict[str, str]
     keys: dict[str, dict[str, str]]  # by form: each question's right option, in the objectives' order
 
-    @property
+    @cached_property
     def options(self) -> dict[str, list[str]]:
         """The ids of each question's options."""
         return {
@@ -71,12 +70,11 @@ class Edition:
 
     def sitting(self, answers: Mapping[str, str]) -> Sitting | None:
         """`answers` has an option's id for a question's id. A part of a form has no score."""
-        options = self.options
-        for form, key in self.keys.items():
-            if all(answers.get(question) in options[question] for question in key):
+        for key in self.keys.values():
+            if all(answers.get(question) in self.options[question] for question in key):
                 chosen = {o.id: answers[question] for o, question in zip(self.objectives, key, strict=True)}
                 missed = frozenset(o.id for o in self.objectives if chosen[o.id] in o.misconceptions)
-                return Sitting(form, chosen, missed)
+                return Sitting(chosen, missed)
         return None
 
 

@@ -5,63 +5,89 @@ import altair as alt
 from contextlab.charts.theme import COLOURS, WIDTH, source
 from contextlab.formats import counted
 from contextlab.output import printable
+from contextlab.simulation import InputError
 
+from .catalogue import number_of
+from .exam import MOMENTS, edition, old_edition
 from .parts import View
-from .results import MOMENTS, Group, Tally, mean_score
+from .results import Cohort, Group
+
+_MOST_REASONS = 5
 
 
 def group_view(group: Group) -> View:
-    tallies = {moment: group.tallies(moment) for moment in MOMENTS if group.took(moment)}
-    latest = "after" if "after" in tallies else "before"
+    """Of today's test, or of the old one if nobody took today's. The two are never added up."""
+    if not group.learners:
+        raise InputError(group.refused[0] if group.refused else "there is no results file here")
+    new, old = group.cohort(edition()), group.cohort(old_edition())
+    cohort, notes = new or old, _left_out(group)
+    if old:
+        notes.insert(
+            0,
+            f"Counted apart, the test of version 0.1: {_scores(old)}"
+            if new
+            else "This is the test of version 0.1.",
+        )
+    took = {moment: count for moment in MOMENTS if (count := len(cohort.who_took(moment)))}
+    missed = {moment: cohort.missed(moment) for moment in took}
     rows = [
         {
-            "case": f"{number}. {tally.question.id.replace('-', ' ')}",
+            "case": f"{number}. {objective.title}",
             "moment": moment,
-            "share": tally.wrong_share,
-            "label": f"{moment}: {tally.wrong.total()} of {tally.chosen.total()}",
+            "share": missed[moment][objective.id] / count,
+            "label": f"{moment}: {missed[moment][objective.id]} of {count}",
         }
-        for moment, each in tallies.items()
-        for number, tally in enumerate(each, 1)
+        for moment, count in took.items()
+        for number, objective in enumerate(cohort.edition.objectives, 1)
     ]
-    beliefs = _beliefs(tallies.get(latest, []), latest)
-    return View(_headline(group, latest, len(beliefs)), {"rows": rows}, beliefs, note=_note(group))
+    latest = list(took)[-1]
+    beliefs = _beliefs(cohort, latest)
+    if latest == "before":
+        outcome = f"They bring {counted(len(beliefs), 'misconception')}."
+    else:
+        outcome = f"{counted(len(beliefs), 'misconception remains', 'misconceptions remain')}."
+    return View(f"{_scores(cohort)} {outcome}", {"rows": rows}, beliefs, note=" ".join(notes))
 
 
-def _beliefs(tallies: list[Tally], moment: str) -> list[dict[str, str]]:
-    """Every wrong option that somebody chose, the commonest first."""
-    held = [(count, tally, option) for tally in tallies for option, count in tally.wrong.items() if count]
+def _beliefs(cohort: Cohort, moment: str) -> list[dict[str, str]]:
+    """Every misconception that somebody chose, the commonest first."""
+    held, took = cohort.held(moment), len(cohort.who_took(moment))
+    found = [
+        (held[name], text, number, objective.lesson)
+        for number, objective in enumerate(cohort.edition.objectives, 1)
+        for name, text in objective.misconceptions.items()
+        if held[name]
+    ]
     return [
         {
-            f"Chosen {moment}": f"{count} of {tally.chosen.total()}",
-            "Wrong answer": option.text,
-            "Question": tally.question.ask.replace("*", "").replace("`", ""),
-            "Go back": tally.question.reveal,
+            f"Chosen {moment}": f"{count} of {took}",
+            "Misconception": text,
+            "Question": str(number),
+            "Lesson": number_of(lesson),
         }
-        for count, tally, option in sorted(held, key=lambda entry: -entry[0])
+        for count, text, number, lesson in sorted(found, key=lambda entry: -entry[0])
     ]
 
 
-def _headline(group: Group, latest: str, beliefs: int) -> str:
-    headline = (
-        f"{counted(group.took('before'), 'learner')} took the test before, and {group.took('after')} after."
+def _scores(cohort: Cohort) -> str:
+    before, after = (len(cohort.who_took(moment)) for moment in MOMENTS)
+    took = f"{counted(before, 'learner')} took the test before, and {after} after."
+    if not (paired := cohort.who_took(*MOMENTS)):
+        return took
+    first, second = (paired.mean_score(moment) for moment in MOMENTS)
+    return (
+        f"{took} The {len(paired)} who took both went from {first:.1f} to {second:.1f} "
+        f"of {len(cohort.edition.objectives)} right, on average."
     )
-    if paired := group.paired:
-        before, after = (mean_score(paired, moment) for moment in MOMENTS)
-        headline += (
-            f" The {len(paired)} who took both went from {before:.1f} to {after:.1f} right, on average."
-        )
-    if latest == "before":
-        return f"{headline} They bring {counted(beliefs, 'misconception')}."
-    return f"{headline} {counted(beliefs, 'misconception remains', 'misconceptions remain')}."
 
 
-def _note(group: Group) -> str:
-    notes = [f"Left out: {printable(reason)}." for reason in group.refused]
+def _left_out(group: Group) -> list[str]:
+    notes = [f"Left out: {printable(reason)}." for reason in group.refused[:_MOST_REASONS]]
+    if more := len(group.refused[_MOST_REASONS:]):
+        notes.append(f"Left out: {counted(more, 'more file')}.")
     if group.repeated_files:
         notes.append(f"Counted once: {counted(group.repeated_files, 'more file')} from the same learners.")
-    if unknown := group.unknown_answers:
-        notes.append(f"Left out: {counted(unknown, 'answer')} that this edition of the test does not have.")
-    return " ".join(notes)
+    return notes
 
 
 def mistakes_chart() -> alt.LayerChart:
@@ -73,10 +99,15 @@ def mistakes_chart() -> alt.LayerChart:
             scale=alt.Scale(domain=[0, 1]),
             axis=alt.Axis(format="%", tickCount=5),
         ),
-        alt.Y("case:N", sort=None, title=None, axis=alt.Axis(ticks=False, domain=False, labelPadding=6)),
+        alt.Y(
+            "case:N",
+            sort=None,
+            title=None,
+            axis=alt.Axis(ticks=False, domain=False, labelPadding=6, labelLimit=260),
+        ),
         alt.YOffset("moment:N", scale=alt.Scale(domain=MOMENTS)),
     )
     tones = alt.Scale(domain=MOMENTS, range=[COLOURS["Baseline"], COLOURS["Context"]])
     bars = base.mark_bar().encode(alt.Color("moment:N", scale=tones, legend=None))
     labels = base.mark_text(align="left", dx=5).encode(text="label:N")
-    return alt.LayerChart(layer=[bars, labels], width=WIDTH - 140, height=alt.Step(15))
+    return alt.LayerChart(layer=[bars, labels], width=WIDTH - 220, height=alt.Step(15))

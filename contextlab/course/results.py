@@ -1,10 +1,11 @@
-"""Results of the test before and after the course: the file that a learner hands in, and a group's tally."""
+"""Results of the test before and after the course: the file that a learner hands in, and a group's files."""
 
 import json
 import secrets
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from statistics import mean
 from typing import Annotated
@@ -14,14 +15,15 @@ import msgspec
 from contextlab.simulation import InputError
 
 from . import format_1, progress
+from .exam import MOMENTS, Edition, Sitting, edition, known_options, old_edition
 from .progress import TEST
-from .questions import Option, Question, questions
 
 FORMAT, VERSION = "contextlab-results", 2
 SIGNATURE = f'{{\n  "format": "{FORMAT}"'
 MOST_BYTES = 64 * 2**10
-MOMENTS = ("before", "after")
+MOST_FILES = 5000
 _TOKEN = ("hand-in", "token")  # where the progress file keeps it
+_SYSTEM_FILES = ("desktop.ini", "thumbs.db", "__macosx")
 
 
 class _Header(msgspec.Struct):
@@ -32,9 +34,13 @@ class _Header(msgspec.Struct):
 class Results(_Header):
     """Each question's id, and that of the option chosen. The random `token` makes a learner count once."""
 
-    token: str
+    token: Annotated[str, msgspec.Meta(min_length=1)]
     before: dict[str, str]
     after: dict[str, str]
+
+    @property
+    def answers(self) -> set[tuple[str, str, str]]:
+        return {(moment, q, option) for moment in MOMENTS for q, option in getattr(self, moment).items()}
 
     @property
     def file_name(self) -> str:
@@ -45,15 +51,13 @@ class Results(_Header):
         return msgspec.json.format(msgspec.json.encode(self), indent=2).decode() + "\n"
 
 
-def _options() -> dict[tuple[str, str], bool]:
-    return {(q.id, option.id): option.correct for q in questions(TEST).quiz for option in q.option}
-
-
 def own_results(file: Path = progress.FILE) -> Results:
     """Only the test's own ids get in."""
-    options = list(_options())
+    options = known_options()
     taken = {
-        moment: {q: e.value for q, e in progress.first_try(moment, file).items() if (q, e.value) in options}
+        moment: {
+            q: e.value for q, e in progress.first_try(moment, file).items() if e.value in options.get(q, ())
+        }
         for moment in MOMENTS
     }
     if not any(taken.values()):
@@ -66,6 +70,8 @@ def own_results(file: Path = progress.FILE) -> Results:
 
 
 def read_results(content: bytes, name: str) -> Results:
+    if content.startswith(b"PK"):
+        raise InputError(f"{name} is a zip file; unpack it")
     if len(content) > MOST_BYTES:
         raise InputError(f"{name} is larger than the {MOST_BYTES >> 10} KiB that a results file may have")
     try:
@@ -90,81 +96,100 @@ def _with_ids(results: Results) -> Results:
     return Results(FORMAT, VERSION, results.token, before, after)
 
 
-def files_in(path: Path) -> dict[str, bytes]:
-    """A file, or a folder's JSON files, each read only as far as the limit."""
+def handed_in(path: Path) -> dict[str, Path]:
+    """A file, or all files in a folder and below it. Their names tell nothing: people rename them."""
     if not path.exists():
         raise InputError(f"{path} does not exist")
+    if not path.is_dir():
+        return {path.name: path}
+    below = list(islice(path.rglob("*"), MOST_FILES + 1))
+    if len(below) > MOST_FILES:
+        raise InputError(
+            f"{path} has more than {MOST_FILES:,} files; use a folder for the handed-in ones alone"
+        )
+    return {
+        file.relative_to(path).as_posix(): file
+        for file in sorted(below)
+        if file.is_file()
+        and not any(part[0] == "." or part.lower() in _SYSTEM_FILES for part in file.relative_to(path).parts)
+    }
+
+
+def files_in(path: Path) -> dict[str, bytes]:
+    """Each is read only as far as the limit."""
     found = {}
-    for file in sorted(path.glob("*.[jJ][sS][oO][nN]")) if path.is_dir() else [path]:
-        if file.is_file() and not file.name.startswith("."):
-            with file.open("rb") as opened:
-                found[file.name] = opened.read(MOST_BYTES + 1)
+    for name, file in handed_in(path).items():
+        with file.open("rb") as opened:
+            found[name] = opened.read(MOST_BYTES + 1)
     return found
 
 
 @dataclass(frozen=True)
-class Tally:
-    """How often each option of a question was chosen at one moment."""
+class Cohort:
+    """Those who answered one edition of the test: for each one's token, their sittings by moment."""
 
-    question: Question
-    chosen: Counter[str]
+    edition: Edition
+    learners: dict[str, dict[str, Sitting]]
 
-    @property
-    def wrong(self) -> Counter[Option]:
-        return Counter({o: self.chosen[o.id] for o in self.question.option if not o.correct})
+    def __len__(self) -> int:
+        return len(self.learners)
 
-    @property
-    def wrong_share(self) -> float:
-        return self.wrong.total() / (self.chosen.total() or 1)
+    def who_took(self, *moments: str) -> "Cohort":
+        return Cohort(self.edition, {t: sat for t, sat in self.learners.items() if set(moments) <= set(sat)})
+
+    def without(self, other: "Cohort") -> "Cohort":
+        return Cohort(self.edition, {t: sat for t, sat in self.learners.items() if t not in other.learners})
+
+    def sittings(self, moment: str) -> list[Sitting]:
+        return [sat[moment] for sat in self.learners.values() if moment in sat]
+
+    def mean_score(self, moment: str) -> float:
+        return mean(sitting.score for sitting in self.sittings(moment))
+
+    def missed(self, moment: str) -> Counter[str]:
+        """How many got each objective wrong."""
+        return Counter(objective for sitting in self.sittings(moment) for objective in sitting.missed)
+
+    def held(self, moment: str) -> Counter[str]:
+        """How many chose each misconception."""
+        return Counter(one.chosen[objective] for one in self.sittings(moment) for objective in one.missed)
 
 
 @dataclass(frozen=True)
 class Group:
-    """A Results for each learner. `refused` says why each other file was left out."""
+    """A Results for each learner. `refused` has a sentence for each file that was left out, with its name."""
 
     learners: list[Results]
     repeated_files: int
     refused: list[str]
 
-    def took(self, moment: str) -> int:
-        return sum(bool(getattr(learner, moment)) for learner in self.learners)
-
-    def tallies(self, moment: str) -> list[Tally]:
-        options = _options()
-        given = [pair for one in self.learners for pair in getattr(one, moment).items() if pair in options]
-        return [
-            Tally(question, Counter(choice for asked, choice in given if asked == question.id))
-            for question in questions(TEST).quiz
-        ]
-
-    @property
-    def unknown_answers(self) -> int:
-        """From another edition of the test."""
-        options = _options()
-        return sum(
-            pair not in options for one in self.learners for pair in [*one.before.items(), *one.after.items()]
-        )
-
-    @property
-    def paired(self) -> list[Results]:
-        """Those who took both tests: only their scores can be compared."""
-        return [learner for learner in self.learners if learner.before and learner.after]
+    def cohort(self, of: Edition) -> Cohort:
+        return Cohort(of, {one.token: sat for one in self.learners if (sat := _sittings(one, of))})
 
 
-def mean_score(learners: Iterable[Results], moment: str) -> float:
-    options = _options()
-    return mean(sum(options.get(pair, False) for pair in getattr(one, moment).items()) for one in learners)
+def _sittings(results: Results, of: Edition) -> dict[str, Sitting]:
+    return {moment: sitting for moment in MOMENTS if (sitting := of.sitting(getattr(results, moment)))}
 
 
 def read_group(files: Mapping[str, bytes]) -> Group:
-    """One bad file does not hold up the rest. Of a learner's files, the fullest counts."""
-    read, refused = [], []
+    """One bad file does not hold up the rest. Of a learner's files, the one with most answers counts."""
+    read, refused = {}, []
     for name, content in files.items():
         try:
-            read.append(read_results(content, name))
+            results = read_results(content, name)
         except InputError as error:
             refused.append(str(error))
-    if not read:
-        raise InputError(refused[0] if refused else "there is no results file here")
-    fullest = {one.token: one for one in sorted(read, key=lambda one: len(one.before) + len(one.after))}
-    return Group(list(fullest.values()), len(read) - len(fullest), refused)
+            continue
+        if _sittings(results, edition()) or _sittings(results, old_edition()):
+            read[name] = results
+        else:
+            refused.append(f"{name} has no complete test that this version of contextlab knows")
+    used: dict[str, str] = {}
+    repeated = 0
+    for name in sorted(read, key=lambda name: (-len(read[name].answers), sorted(read[name].answers))):
+        fullest = used.setdefault(read[name].token, name)
+        if not read[name].answers <= read[fullest].answers:
+            refused.append(f"{name} has the same token as {fullest}, but other answers")
+        elif fullest != name:
+            repeated += 1
+    return Group([read[name] for name in used.values()], repeated, refused)

@@ -1,8 +1,6 @@
-import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import msgspec
 import pytest
 from contextlab.widgets import Lesson
 from contextlab.widgets.exam import ExamWidget
@@ -11,7 +9,6 @@ from contextlab.widgets.frame import remember
 
 from contextlab.course import progress, results
 from contextlab.course.catalogue import find_lesson
-from contextlab.course.group_view import group_view
 from contextlab.course.questions import questions
 
 WRITTEN_BY_0_1 = Path(__file__).with_name("format_1")
@@ -84,17 +81,7 @@ def test_a_reset_starts_one_lesson_again_and_erases_nothing():
     assert len(progress.history()) == 4
 
 
-@pytest.fixture
-def reworded(monkeypatch):
-    asked = questions("test")
-    quiz = [
-        msgspec.structs.replace(q, option=[msgspec.structs.replace(o, text=f"New {o.id}") for o in q.option])
-        for q in asked.quiz
-    ]
-    monkeypatch.setattr(results, "questions", lambda name: msgspec.structs.replace(asked, quiz=quiz))
-
-
-def test_progress_of_version_0_1_opens_whole_and_is_not_rewritten(reworded):
+def test_progress_of_version_0_1_opens_whole_and_is_not_rewritten():
     written = (WRITTEN_BY_0_1 / "answers.jsonl").read_bytes()
     progress.FILE.write_bytes(written)
     entries = progress.history()
@@ -106,16 +93,6 @@ def test_progress_of_version_0_1_opens_whole_and_is_not_rewritten(reworded):
     handed_in = results.read_results((WRITTEN_BY_0_1 / "results.json").read_bytes(), "old")
     assert results.own_results() == handed_in
     assert progress.FILE.read_bytes() == written
-
-
-def test_results_of_version_0_1_pool_with_new_ones_after_a_rewording(reworded):
-    shutil.copy(WRITTEN_BY_0_1 / "results.json", "old.json")
-    take("before", right=5), take("after", right=10)
-    Path("new.json").write_text(results.own_results().text)
-    view = group_view(results.read_group(results.files_in(Path())))
-    assert "The 2 who took both went from 4.0 to 9.0" in view.headline
-    assert [row["Wrong answer"][:4] for row in view.table] == ["New ", "New "]
-    assert view.note == ""
 
 
 @pytest.mark.parametrize("call", ["guess('old')", "explore('old')", "exercise('old')", "check('old', 1)"])

@@ -1,0 +1,44 @@
+"""A trainer's commands. Each works on the folder of one workshop."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from contextlab.output import printable, refuse_foreign_file, write_own_file
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    steps = parser.add_subparsers(required=True, metavar="STEP")
+    summary = "write a page and a CSV for the sponsor, from test results and share files"
+    report = steps.add_parser("report", help=summary, description=summary, allow_abbrev=False)
+    report.add_argument("folder", type=Path, metavar="DIR", help="the workshop's folder")
+    report.epilog = (
+        "It reads DIR/results, DIR/shares/before and DIR/shares/after, and writes DIR/report.html and "
+        "DIR/report.csv. They name nobody, and have no figure for a group of fewer than five."
+    )
+    report.set_defaults(step=_report)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    arguments.step(arguments)
+    return 0
+
+
+def _report(arguments: argparse.Namespace) -> None:
+    from contextlab.workshop.folder import REPORT_PAGE, REPORT_TABLE
+    from contextlab.workshop.report import PAGE_SIGNATURE, page, read_report
+    from contextlab.workshop.table import TABLE_SIGNATURE, table
+
+    report, notes = read_report(arguments.folder)
+    files = {
+        arguments.folder / REPORT_PAGE: (page(report), PAGE_SIGNATURE),
+        arguments.folder / REPORT_TABLE: (table(report), TABLE_SIGNATURE),
+    }
+    for path, (_, signature) in files.items():  # both or neither, so that they always agree
+        refuse_foreign_file(path, signature, advice="move it away, or rename it")
+    for note in notes:
+        print(printable(note), file=sys.stderr)
+    for path, (text, signature) in files.items():
+        write_own_file(path, text, signature)
+        print(printable(f"Wrote {path}"))
+    print("Pass on only these two files. The others in the folder are about single people.")

@@ -1,0 +1,100 @@
+"""The report for a workshop's sponsor: what goes into it, and its page."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from contextlab.audit.spans import side_by_side
+from contextlab.course.exam import edition, old_edition
+from contextlab.course.results import files_in, read_group
+from contextlab.course.templates import PAGES
+from contextlab.output import printable
+from contextlab.simulation import InputError
+
+from . import privacy
+from .folder import RESULTS, SHARES_AFTER, SHARES_BEFORE, Occasion, occasion
+from .learning import CONFIDENCE, Learning
+from .usage import Usage, compare, read_shares
+
+PAGE_SIGNATURE = "<!doctype html><!-- contextlab workshop report -->"
+
+
+@dataclass(frozen=True)
+class Report:
+    """Nothing in it names a person or a file. What is None had too few people, or no files."""
+
+    occasion: Occasion
+    took_part: str
+    learning: Learning | None
+    old_learning: Learning | None
+    has_old_results: bool
+    usage: Usage | None
+    has_shares: bool
+    has_left_out: bool
+
+    @property
+    def title(self) -> str:
+        return printable(" ".join(self.occasion.title.split())) or "Claude Code's context window"
+
+
+def read_report(folder: Path) -> tuple[Report, list[str]]:
+    """Also notes for the trainer alone: they name files, and count small groups."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is no folder")
+    held = occasion(folder)
+    files = files_in(folder / RESULTS) if (folder / RESULTS).exists() else {}
+    group = read_group({f"{RESULTS}/{name}": content for name, content in files.items()})
+    shares, refused_shares = read_shares(folder)
+    refused = [*group.refused, *refused_shares]
+    if not group.learners and not shares:
+        raise InputError(
+            f"no file could be used; {refused[0]}"
+            if refused
+            else f"{folder} has nothing to report on; put results files into {RESULTS}, "
+            f"and share files into {SHARES_BEFORE} and {SHARES_AFTER}"
+        )
+    learning, old = Learning.of(group.cohort(edition())), group.cohort(old_edition())
+    old = old.without(learning.cohort) if learning else old  # nobody is in two groups
+    old_learning = Learning.of(old)
+    usage = compare(shares, held.date)
+    notes = [f"Left out: {reason}." for reason in refused]
+    if shares:
+        notes += _usage_notes(usage, held)
+    report = Report(
+        held,
+        privacy.total(len(group.learners), [shown.people for shown in (learning, old_learning) if shown]),
+        learning,
+        old_learning,
+        bool(old),
+        usage if usage and usage.may_be_shown else None,
+        bool(shares),
+        bool(refused),
+    )
+    return report, notes
+
+
+def _usage_notes(usage: Usage | None, held: Occasion) -> list[str]:
+    notes = []
+    if usage and not usage.may_be_shown:
+        notes.append(
+            f"Usage is not shown: it needs {privacy.SMALLEST_GROUP} people on each side. The share files have "
+            f"{usage.before.people} up to {usage.last_day_before}, "
+            f"and {usage.after.people} from {usage.first_day_after} on."
+        )
+    if not held.date:
+        notes.append(
+            f"The workshop's day is taken from the end of the files in {SHARES_BEFORE}. "
+            "To set it, write a line like `date = 2027-01-20` into workshop.toml."
+        )
+    return notes
+
+
+def page(report: Report) -> str:
+    usage = report.usage
+    html = PAGES.get_template("report.html").render(
+        report=report,
+        usage_rows=side_by_side(usage.before.use, usage.after.use, ("Before", "After")) if usage else [],
+        confidence=CONFIDENCE,
+        roughly=privacy.roughly,
+        smallest=privacy.SMALLEST_GROUP,
+    )
+    return PAGE_SIGNATURE + html.removeprefix("<!doctype html>")

@@ -1,0 +1,242 @@
+import csv
+import io
+import json
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from contextlab.workshop.learning import paired_gain, t_quantile
+
+WRITTEN_BY_0_1 = Path(__file__).parents[1] / "course" / "format_1" / "results.json"
+
+
+def five_learners(folder):
+    return [folder.learner(before=before, after=2) for before in (3, 4, 5, 6, 7)]
+
+
+def sharers(folder, before=5, after=5):
+    for _ in range(before):
+        folder.share("before", folder.session(-3, 200_000))
+    for _ in range(after):
+        folder.share("after", folder.session(20, 100_000))
+
+
+def cells(row, *columns):
+    return [row[column] for column in columns]
+
+
+@pytest.mark.parametrize(
+    ("degrees", "published"), [(4, 2.776), (5, 2.571), (9, 2.262), (30, 2.042), (120, 1.980)]
+)
+def test_the_t_quantile_agrees_with_the_tables(degrees, published):
+    assert t_quantile(0.975, degrees) == pytest.approx(published, abs=0.001)
+
+
+@pytest.mark.parametrize("people", [5, 20])
+def test_the_interval_holds_the_true_gain_as_often_as_it_says_although_one_form_is_harder(people):
+    chance = random.Random(people)
+
+    def gain():
+        skill, form = chance.uniform(0.25, 0.55), chance.choice([-0.1, 0.1])
+        return sum(
+            (chance.random() < skill + 0.25 - form) - (chance.random() < skill + form) for _ in range(12)
+        )
+
+    intervals = [paired_gain([gain() for _ in range(people)], 12).interval for _ in range(1000)]
+    assert 920 < sum(low <= 3 <= high for low, high in filter(None, intervals)) < 975
+
+
+def test_the_gain_is_paired_and_leaves_out_those_with_one_test(folder):
+    five_learners(folder)
+    for _ in range(5):
+        folder.learner(before=12)
+    figures = folder.figures()
+    assert [figures[section, "people"]["value"] for section in ("report", "test")] == ["10", "5"]
+    assert cells(figures["test", "score"], "before", "after") == ["7", "10"]
+    gain = map(float, cells(figures["test", "gain"], "value", "low", "high"))
+    assert list(gain) == pytest.approx([3, 1.037, 4.963], abs=0.001)  # 3 ± 2.776 × √(2.5 / 5)
+    assert "from 1.0 to 5.0" in folder.page
+    assert "paired t interval" in folder.page
+
+
+@pytest.mark.parametrize(
+    ("after", "said"),
+    [([3, 5, 4, 6, 1], "do not show"), ([8, 9, 8, 9, 8], "did worse"), ([1, 1, 1, 1, 1], "vary too little")],
+)
+def test_a_gain_that_is_not_there_is_not_claimed(folder, after, said):
+    for wrong in after:
+        folder.learner(before=4, after=wrong)
+    folder.run()
+    assert said in folder.page
+    assert "Chance alone" not in folder.page
+
+
+def test_a_misconception_is_followed_from_one_form_to_the_other(folder):
+    for number in range(13):
+        after = ["compact-is-free"] * (number < 7) + ["clear-deletes"] * (number < 4)
+        folder.learner(before=["compact-is-free", "import-saves"], after=after)
+    figures = folder.figures()
+    people = {name: cells(row, "before", "after") for (_, name), row in figures.items()}
+    assert people["compact-is-free"] == ["at least 10", "at least 5"]
+    assert people["import-saves"] == ["at least 10", "fewer than 5"]
+    assert people["clear-deletes"] == people["typing-fills"] == ["fewer than 5"] * 2
+    remain, faded = folder.page.split("Common before")
+    assert "/compact is free" in remain
+    assert "imports with @" in faded
+    assert "/clear deletes" not in folder.page
+
+
+def test_four_people_give_no_figure_even_in_many_files(folder):
+    for wrong in range(4):
+        file = folder.learner(before=9, after=wrong)
+        folder.write(f"results/again/{file.name}", file.read_bytes())
+    sharers(folder, before=9, after=4)
+    figures = folder.figures()
+    assert {section for section, _ in figures} == {"report"}
+    assert figures["report", "people"]["value"] == "fewer than 5"
+    text = re.sub(r"<[^>]*>|&#39;", "", folder.page.partition("<main>")[2])
+    assert set(re.findall(r"\d+", text)) == {"5"}
+
+
+@pytest.mark.parametrize("other", [{"before": 9}, {"after": 1}, {"old": True, "before": 9, "after": 0}])
+def test_one_to_four_more_people_cannot_be_found_by_subtraction(folder, other):
+    five_learners(folder)
+    alone, seen = folder.figures(), set()
+    for _ in range(4):
+        folder.learner(**other)
+        figures = folder.figures()
+        assert [key for key in figures if figures[key] != alone[key]] == [("report", "people")]
+        seen.add((folder.page, folder.table))
+    assert len(seen) == 1
+    assert figures["report", "people"]["value"] == "more than 5"
+
+
+def test_with_few_pairs_one_test_is_shown_and_no_gain(folder):
+    for _ in range(3):
+        folder.learner(before=9, after=1), folder.learner(after=3), folder.learner(before=9)
+    figures = folder.figures()
+    assert cells(figures["test", "score"], "before", "after") == ["", "10"]
+    assert ("test", "gain") not in figures
+    assert figures["report", "people"]["value"] == "more than 6"
+
+
+def test_results_of_version_0_1_are_reported_apart(folder):
+    five_learners(folder)
+    alone = folder.figures()
+    for number in range(5):
+        folder.write(
+            f"results/old-{number}.json", WRITTEN_BY_0_1.read_text().replace("aa711", f"aa7{number}1")
+        )
+    figures = folder.figures()
+    assert all(figures[key] == alone[key] for key in alone if key[0].startswith("test"))
+    assert cells(figures["old_test", "score"], "before", "after") == ["3", "8"]
+    assert figures["old_test_misconception", "compact-clear"]["after"] == "at least 5"
+    assert figures["report", "people"]["value"] == "10"
+
+
+def test_files_as_people_send_them_give_the_same_report(folder):
+    files = five_learners(folder)
+    sharers(folder)
+    clean = folder.figures(), folder.page
+    for moment, file in [("results", files[0]), ("shares/After", next(folder.path.glob("shares/after/*")))]:
+        content = json.loads(file.read_text())
+        file.unlink()
+        turned = json.dumps(dict(reversed(content.items())), indent=1).replace("\n", "\r\n")
+        folder.write(f"{moment}/from a mail/no ending", turned.encode("utf-16"))
+        folder.write(f"{moment}/copy (2).JSON.txt", json.dumps(content, sort_keys=True).encode("utf-8-sig"))
+        for litter in ("Thumbs.db", ".DS_Store", "__MACOSX/x.json"):
+            folder.write(f"{moment}/{litter}", b"\0\1")
+    folder.write("results/early.json", json.dumps(json.loads(files[1].read_text()) | {"after": {}}))
+    assert (folder.figures(), folder.page) == clean
+
+
+def test_a_bad_file_is_named_to_the_trainer_and_nobody_to_the_sponsor(folder, capsys):
+    result = five_learners(folder)[0].read_bytes()
+    sharers(folder)
+    clean = folder.figures()
+    share = next(folder.path.glob("shares/after/*")).read_bytes()
+    bad = {
+        "results/PERSON-cut.json": (result[:200], "damaged"),
+        "results/PERSON.zip": (b"PK\3\4", "unpack"),
+        "results/PERSON-share.json": (share, "no results file"),
+        "shares/after/PERSON-cut.json": (share[:200], "damaged"),
+        "shares/after/PERSON-results.json": (result, "no share file"),
+        "shares/PERSON.json": (share, "in neither"),
+    }
+    for name, (content, _) in bad.items():
+        folder.write(name, content)
+    assert folder.figures() == clean
+    out, err = capsys.readouterr()
+    assert all(re.search(f"{name}.*{why}", err) for name, (_, why) in bad.items())
+    assert not re.search("PERSON|f00d", folder.page + folder.table + out)
+    assert "Not every file" in folder.page
+
+
+@pytest.mark.parametrize("settings", ["", "date = 2026-12-10"])
+def test_a_later_file_that_repeats_the_weeks_before_counts_them_once_and_as_before(folder, settings):
+    folder.write("workshop.toml", settings)
+    for number in range(6):
+        early = folder.session(-3, 200_000)
+        if number:
+            folder.share("before", early)
+        folder.share("after", early, folder.session(20, 100_000))
+    figures = folder.figures()
+    assert cells(figures["usage", "requests"], "before", "after") == ["60", "60"]
+    assert cells(figures["usage", "context_tokens_per_request"], "before", "after") == [
+        "200000.0",
+        "100000.0",
+    ]
+    assert cells(figures["usage", "people"], "before", "after") == ["at least 5"] * 2
+    assert "−50%" in folder.page
+    assert "does not show that the workshop caused" in folder.page
+
+
+def test_two_files_of_one_person_do_not_make_a_group_of_five(folder, capsys):
+    sharers(folder, after=3)
+    both = folder.session(20)
+    folder.share("after", folder.session(10), both)
+    folder.share("after", both, folder.session(30))
+    assert ("usage", "requests") not in folder.figures()
+    assert "and 4 from" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "title", ["=1+1", " @SUM(A1)", "1/2", 'A;=1+1;"-2', "<script>{{ 7 * 7 }}</title>", "Größe\n+1"]
+)
+def test_the_title_stays_text(folder, title):
+    five_learners(folder)
+    folder.write("workshop.toml", f"title = {json.dumps(title)}\nlessons = 'not for the report'")
+    written = folder.figures()["report", "title"]["value"]
+    assert written.replace("'", "") == " ".join(title.split())
+    assert written[0].isalpha() or written[0] == "'"
+    for delimiter in ",;":
+        rows = csv.reader(io.StringIO(folder.table), delimiter=delimiter)
+        assert not any(cell.strip(' "').startswith(tuple("=+-@")) for row in rows for cell in row)
+    assert "<script" not in folder.page
+    assert "49" not in folder.page.partition("<main>")[2].partition("</h1>")[0]
+
+
+@pytest.mark.parametrize(("foreign", "other"), [("report.html", "report.csv"), ("report.csv", "report.html")])
+def test_only_its_own_files_are_replaced(folder, capsys, foreign, other):
+    five_learners(folder)
+    mine = folder.write(foreign, "section,id\nmy own notes")
+    assert folder.run() == 2
+    assert "rename it" in capsys.readouterr().err
+    assert mine.read_text() == "section,id\nmy own notes"
+    assert not (folder.path / other).exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "why"),
+    [
+        ("notes.txt", "", "put results files into results"),
+        ("results/a.json", "{", "a.json is no results file"),
+        ("workshop.toml", "date = 'soon'", "workshop.toml.*date"),
+    ],
+)
+def test_a_folder_with_nothing_to_use_gets_one_line(folder, capsys, name, content, why):
+    folder.write(name, content)
+    assert folder.run() == 2
+    assert re.search(why, capsys.readouterr().err)

@@ -58,7 +58,7 @@ def branch_view(choice: Choice, same_task: bool, requests: int) -> View:
         headline = f"Continuing costs {usd(cost)} for the next {requests} requests, and nothing is forgotten."
     else:
         headline = (
-            f"{LABELS[choice]} costs {usd(cost)}. {_comparison(cost / results[Choice.CONTINUE].ledger.cost_usd)} "
+            f"This way costs {usd(cost)}. {_comparison(cost / results[Choice.CONTINUE].ledger.cost_usd)} "
             f"The work starts without {lost} of the {len(FOLLOWED)} things in the table."
         )
         headline += "" if same_task else " The README does not need them."

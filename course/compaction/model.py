@@ -14,11 +14,13 @@ DATES = "Write all dates in the log as ISO 8601."
 ERROR = "FAILED test_reset, line 88: assert 401 == 200"
 CAUSE = "The session cookie outlives the old password, so the browser keeps sending a dead session."
 DEAD_END = "I tried a shorter cookie life. The test still fails."
-TILLS = "But leave the sessions of our tills alone, because a till that is logged out cannot sell."
+REGISTERS = (
+    "But leave the sessions of our cash registers alone, because a register that is logged out cannot sell."
+)
 TICKET = (
     "Here is the ticket from support. Customers who reset their password on the phone cannot log in on the "
     "laptop until they delete their cookies. We had 41 such calls last week, most of them on Monday. "
-    f"We agreed to end all sessions of an account when its password is reset. {TILLS} Please fix it that way."
+    f"We agreed to end all sessions of an account when its password is reset. {REGISTERS} Please fix it that way."
 )
 OPEN_STEP = "Still to do: a script that ends the old sessions of earlier resets."
 EDITED = ("api/auth.py", "api/sessions.py", "tests/test_reset.py")
@@ -43,7 +45,7 @@ def _morning(**options: Any) -> Session:
     day.use_skill("review")
     day.work(rounds=10)
     day.label(ERROR, "findings")
-    day.label(TILLS, "rules")
+    day.label(REGISTERS, "rules")
     return day
 
 

@@ -107,7 +107,7 @@ MISSING = Exercise(
     check=check_search,
     hint="Read your long message to its end. Then read what parts 1 and 6 say about that message.",
     solution="The rule about dates is there **word for word**. The cause and the open step are there "
-    "**in other words**. The fix that did not work is **missing**, and so is the rule about the tills.",
+    "**in other words**. The fix that did not work is **missing**, and so is the rule about the cash registers.",
     right={search.id: search.answer for search in example().search},
-    wrong={search.id: search.answer for search in example().search} | {"tills": "retold"},
+    wrong={search.id: search.answer for search in example().search} | {"registers": "retold"},
 )

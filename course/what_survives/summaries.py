@@ -180,7 +180,7 @@ CHOOSE = Exercise(
 
 _CHECKLIST = """\
 ☐ Does it name kinds of thing, and not today's task?
-☐ Does it ask for your rules word for word, with their exceptions?
+☐ Does it ask for your rules word for word?
 ☐ Does it ask to carry them over from an earlier summary?
 ☐ Does it ask for decisions with reasons, open steps and changed files?
 ☐ Is it short? Every request carries it."""
@@ -197,4 +197,4 @@ def own_view(text: str) -> View:
     )
 
 
-OWN = Explorer([text_box("text", "Your Compact Instructions", f"{section()}\n- ")], own_view)
+OWN = Explorer([text_box("text", "Your Compact Instructions", section() + "\n- " * 4)], own_view)

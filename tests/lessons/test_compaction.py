@@ -36,7 +36,7 @@ def test_each_search_has_the_answer_that_the_two_panels_show():
     for search in reading.example().search:
         assert search.said in said
         assert search.found in written
-    assert not any(word in written.lower() for word in ("till ", "tills", "shorter", "cookie life", "401"))
+    assert not any(word in written.lower() for word in ("register", "shorter", "cookie life", "401"))
     solving = [v for v in combinations(reading.MISSING.controls) if reading.check_search(**v).passed]
     assert [list(v.values()) for v in solving] == [["quoted", "retold", "missing", "retold", "missing"]]
     assert "model-written example" in reading.reading_view().panels[1].title

@@ -7,6 +7,7 @@ from datetime import datetime
 import ipywidgets
 import pytest
 from contextlab.content.your_sessions import views
+from contextlab.widgets import own_summaries
 from contextlab.widgets.own_sessions import OwnSessions, own_sessions
 
 from contextlab.course.controls import combinations
@@ -108,3 +109,16 @@ def test_a_server_takes_share_files_only_and_says_why(monkeypatch, variable):
     assert "not a share file" in own.source.status.value
     upload(own, "mine.json", share_text(read_uploads({"a": TRANSCRIPT}).sessions).encode())
     assert "1 request" in state(own)
+
+
+def test_the_check_of_summaries_takes_chosen_files_and_refuses_on_a_hub(monkeypatch):
+    rows = [
+        {"type": "user", "message": {"content": "Keep ZEBRAMARK out of every file."}},
+        {"type": "user", "isCompactSummary": True, "message": {"content": "A summary."}},
+    ]
+    chosen = ["\n".join(map(json.dumps, rows))]
+    assert "ZEBRAMARK" in own_summaries.report_on("", chosen)
+    assert "does not exist" in own_summaries.report_on("nowhere", [])
+    monkeypatch.setenv("JUPYTERHUB_USER", "learner")
+    assert "ZEBRAMARK" not in own_summaries.report_on("", chosen)
+    assert "your own machine" in own_summaries.own_summaries().widget.children[-1].value

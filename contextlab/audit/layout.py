@@ -12,6 +12,7 @@ class Grid(NamedTuple):
     rows: Table
     right: Collection[int] = ()
     bars: Sequence[float] = ()
+    ends_in_words: bool = False  # on a phone, the last column goes below the others
 
 
 class Tip(NamedTuple):

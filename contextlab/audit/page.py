@@ -73,6 +73,8 @@ def _known(audit: Audit, compare: datetime.date | None) -> dict[str, Any]:
             }
             for period in shown
         ]
+        if not any(row["Locked out by"] for row in rows):
+            rows = [dict(list(row.items())[:-1]) for row in rows]
         return Grid(rows, (1, 2), [period.cost_usd / most_usd for period in shown])
 
     return {

@@ -162,7 +162,7 @@ def _parts(audit: Audit) -> Section:
     ]
     each = (zip(session.calls(), session.priced_calls, strict=True) for session in audit.history.sessions)
     models = largest(_by_model((call, cost_usd) for pairs in each for call, (_, cost_usd) in pairs), 5)
-    grid = Grid(rows, (1, 2, 3), [cost / ranked[0][1] for _, cost in ranked])
+    grid = Grid(rows, (1, 2, 3), [cost / ranked[0][1] for _, cost in ranked], ends_in_words=True)
     return Section("parts", "Where the cost went", [grid, f"By model: {models}."])
 
 
@@ -198,12 +198,12 @@ def _sessions(audit: Audit, most: int | None) -> Section:
         {
             "Day": str(session.day),
             "Session": name_of(session),
+            "Cost": usd(session.totals.cost_with_unlogged_usd),
             "Requests": f"{session.totals.requests:,}",
             "Peak": short(session.peak_tokens),
             "Agents": f"{len(session.subagents):,}",
             "Compactions": str(session.totals.compactions),
             "Misses": str(len(breakdown.misses)),
-            "Cost": usd(session.totals.cost_with_unlogged_usd),
         }
         for session, breakdown in audit.ranked[:most]
     ]

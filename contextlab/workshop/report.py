@@ -90,7 +90,7 @@ def _usage_notes(usage: Usage | None, held: Occasion) -> list[str]:
 
 def page(report: Report) -> str:
     usage = report.usage
-    html = PAGES.get_template("report.html").render(
+    html = PAGES.get_template("_report.html").render(
         report=report,
         usage_rows=side_by_side(usage.before.use, usage.after.use, ("Before", "After")) if usage else [],
         confidence=CONFIDENCE,

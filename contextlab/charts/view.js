@@ -61,6 +61,8 @@ function mountView(element, spec, loadVega) {
       await view.resize().runAsync();
     }
     await fit();
+    // A mark without data, such as a line at zero, has nothing to tell a screen reader.
+    for (const mark of chart.querySelectorAll("[role=graphics-symbol]:not([aria-label])")) mark.setAttribute("aria-hidden", "true");
   }
 
   function show(frame) {

@@ -5,10 +5,9 @@ const randomHex = (bytes) => [...crypto.getRandomValues(new Uint8Array(bytes))].
 
 function openProgress(storage) {
   const listeners = [];
-  let [entries, unsaved, damaged, isDenied] = [[], [], [], false];
+  let [entries, stored, unsaved, damaged, isDenied] = [[], [], [], [], false];
 
   function load() {
-    let stored = entries.filter((entry) => !unsaved.includes(entry));
     try {
       ({ entries: stored, damaged } = storage.load());
     } catch {
@@ -28,7 +27,7 @@ function openProgress(storage) {
 
   function forget(dropped) {
     for (const entry of dropped) succeeds(() => storage.remove(entry));
-    [entries, unsaved] = [entries, unsaved].map((list) => list.filter((entry) => !dropped.includes(entry)));
+    [stored, unsaved] = [stored, unsaved].map((list) => list.filter((entry) => !dropped.includes(entry)));
   }
 
   function changed() {

@@ -69,7 +69,7 @@ def tab(chromium):
         page = first.context.new_page()
 
         def shown(place):
-            expect(page.locator("body")).to_have_attribute("data-shown", place)
+            page.wait_for_function("place => document.body.dataset.shown === place", arg=place)
             return page.locator("article:visible")
 
         def go(place):

@@ -97,6 +97,7 @@ def test_axe_finds_no_serious_violation(tab, exported, numbers):
         for (const form of document.querySelectorAll("form:has(.result)")) form.requestSubmit();
         for (const notice of document.querySelectorAll("[role=alert]")) notice.hidden = false;
     }""")
+    serious = []
     for scheme, width in (("light", 1280), ("dark", 390)):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 800})
@@ -104,6 +105,7 @@ def test_axe_finds_no_serious_violation(tab, exported, numbers):
             """() => [...document.querySelectorAll("svg.marks")]
                 .every((svg) => svg.getAttribute("width") <= innerWidth)"""
         )
-        found = Axe().run(page).response["violations"]
-        serious = [each for each in found if each["impact"] in ("serious", "critical")]
-        assert [(scheme, each["id"], each["nodes"][0]["html"]) for each in serious] == []
+        for each in Axe().run(page).response["violations"]:
+            if each["impact"] in ("serious", "critical"):
+                serious += [f"{scheme}, {each['id']}: {node['html'][:200]}" for node in each["nodes"]]
+    assert not serious, "\n".join(serious)

@@ -22,7 +22,12 @@ MAX_CHARACTERS = 2_000
 MAX_BREAK_HOURS = 7 * 24
 LOOKS = ("/context", "/usage", "/help")  # they change nothing
 _FOLLOWED_CHARACTERS = 8  # shorter text turns up everywhere by chance
+_FOLLOWED_SENTENCES = 20
 _ALIASES = {"/reset": "/clear", "/new": "/clear", "/cost": "/usage", ":help": "/help"}
+_OWN_FOCUS = (
+    "A real summary understands a focus in your own words, but the simulation does not. "
+    "Type /compact and a space to see the sentences that it knows."
+)
 _REWINDS: dict[str, Rewind] = {"": "restore", "from": "summarise from", "to": "summarise up to"}
 
 
@@ -78,7 +83,7 @@ def _follow(moment: "Moment", text: str) -> None:
             "note", "The goals follow only the numbered sentences. Type #1 to use the first one."
         )
     if len(text) >= _FOLLOWED_CHARACTERS:
-        moment.own = (*(earlier for earlier in moment.own if earlier != text), text)
+        moment.own = (*(earlier for earlier in moment.own if earlier != text), text)[-_FOLLOWED_SENTENCES:]
 
 
 def _skills(moment: "Moment") -> list[str]:
@@ -94,14 +99,11 @@ def _prompts(moment: "Moment") -> list[str]:
 
 
 def _compact(moment: "Moment", focus: str) -> None:
-    if focus and not any(
-        known in focus for known in (*moment.followed, *(c.text for c in clauses().values()))
-    ):
-        moment.play.tell(
-            "note",
-            "A real summary understands your focus. The simulation understands only exact quotes, and the "
-            "sentences that it offers after /compact and a space.",
-        )
+    known = (*moment.followed, *(clause.text for clause in clauses().values()))
+    if focus and not any(text in focus for text in known):
+        if moment.mission.scenes:  # a good focus in other words must not lose a mission
+            raise InputError(f"{_OWN_FOCUS} Or type /compact #1 to keep the first marked sentence.")
+        moment.play.tell("note", _OWN_FOCUS)
     moment.play.compact(focus)
 
 

@@ -98,18 +98,15 @@ class Moment:
     def open_project(self, folder: str) -> None:
         from contextlab.inspection import session_options
 
-        quota = {"quota": self.mission.options.get("quota")}
+        quota = self.mission.options.get("quota")
         try:
-            options: dict[str, Any] = session_options(folder)
-            self.play = self.start = Play(**options, **quota)
+            self.play = self.start = Play(**session_options(folder), quota=quota)
         except OSError as error:
             raise InputError(f"{folder} could not be read: {error.strerror}.") from None
         self.own = ()
         self.play.record.python += [
             "from contextlab.inspection import session_options",
-            source.call(Session.__name__, (), quota).replace(
-                "Session(", f"session = Session(**{source.call('session_options', (folder,))}, ", 1
-            ),
+            f"session = Session(**session_options({folder!r}), quota={source.literal(quota)})",
         ]
         self.play.tell(
             "world", f"A new session starts in {folder}. Nothing in that folder is changed or saved."

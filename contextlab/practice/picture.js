@@ -36,7 +36,7 @@ function drawMeters(box, meters) {
   });
 }
 
-function mountPicture(root, { withDisk }) {
+function mountPicture(root, { withDisk, onOpen = () => {} }) {
   const meters = make(".meters");
   const wall = make(".wall", { role: "group", "aria-label": "The blocks in the window" });
   const [heading, cacheKey] = [make("b"), make(".key")];
@@ -62,6 +62,9 @@ function mountPicture(root, { withDisk }) {
     );
     detail.onkeydown = (event) => event.key === "Escape" && (event.stopPropagation(), close());
     detail.hidden = false;
+    const mark = detail.querySelector("mark");
+    if (mark) mark.parentNode.scrollTop = mark.offsetTop - mark.parentNode.offsetTop - mark.parentNode.clientHeight / 2;
+    onOpen();
     closer.focus({ preventScroll: true });
   }
 

@@ -180,7 +180,7 @@ def _disk(play: Play, followed: Followed) -> list[Data]:
     def entry(path: str, name: str, tokens: int, category: str, state: str, about: str, text: str) -> Data:
         return {
             "key": path, "path": path, "name": name, "weight": tokens, "size": short(tokens), "state": state,
-            "look": {"loaded": "loaded", "cut": "changed", "edit not loaded": "changed"}.get(state, "waiting"),
+            "look": {"loaded": "loaded", "cut": "changed", "edited": "changed"}.get(state, "waiting"),
             "colour": colour(category), "marks": _marks([text], followed), "about": [about],
             "text": _excerpt(text, followed),
         }  # fmt: skip
@@ -196,12 +196,12 @@ def _disk(play: Play, followed: Followed) -> list[Data]:
     for path, item in items.items():
         if path in shown:
             text, in_window = play.project.files.get(path, item.text), loaded.get((path, item.fate))
-            state = _WAITING.get(item.loads, "edit not loaded")
+            state = _WAITING.get(item.loads, "edited")
             if in_window is not None:
                 is_cut = (
                     item.fate is Fate.HEAD and in_window == item.text[: play.client.skill_head_characters]
                 )
-                state = "loaded" if in_window == item.text else "cut" if is_cut else "edit not loaded"
+                state = "loaded" if in_window == item.text else "cut" if is_cut else "edited"
             about = f"{path}. {_FATES[item.fate]}"
             tokens = play.model.tokens_in(item.text)
             entries.append(entry(path, tiles.short_path(path), tokens, item.category, state, about, text))

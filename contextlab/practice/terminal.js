@@ -90,6 +90,7 @@ function mountPrompt({ submit, completions, typedBefore }) {
 
 function mountTerminal(element, { ask, lines = [], canType = true, onChange = () => {} }) {
   let screen, other, playing;
+  let abandoned = []; // what "Start again" dropped, so that Undo can bring it back
   let queue = Promise.resolve();
   const typed = [];
 
@@ -100,17 +101,17 @@ function mountTerminal(element, { ask, lines = [], canType = true, onChange = ()
   const spoken = make(".spoken", { role: "status" });
   const [caption, stepper] = [make("span.caption"), make("span.stepper")];
   const [single, pair] = [make(".picture"), make(".pair", { hidden: "" })];
-  const picture = mountPicture(single, { withDisk: true });
+  const picture = mountPicture(single, { withDisk: true, onOpen: () => clearTimeout(playing) });
   const prompt = mountPrompt({
     submit: (line) => (typed.push(line), run(line)),
     completions: () => screen?.completions ?? [],
     typedBefore: () => typed,
   });
   const tools = {
-    undo: button(".small", { onclick: () => go(() => lines.slice(0, -1)) }, "Undo"),
+    undo: button(".small", { onclick: () => go(() => (lines.length ? lines.slice(0, -1) : abandoned.splice(0))) }, "Undo"),
     whatIf: button(".small", { onclick: offerMoments }, "What if…"),
     python: button(".small", { onclick: showPython }, "Show as Python"),
-    again: button(".small", { onclick: () => go(() => ((other = undefined), [])) }, "Start again"),
+    again: button(".small", { onclick: () => go(() => ((other = undefined), (abandoned = lines), [])) }, "Start again"),
   };
   const root = make(
     ".root", { "data-lm-suppress-shortcuts": true },
@@ -135,6 +136,7 @@ function mountTerminal(element, { ask, lines = [], canType = true, onChange = ()
         const [before, hadFocus] = [screen, root.contains(document.activeElement)];
         screen = await ask(wanted());
         lines = screen.history.slice(1).map((step) => step.line);
+        if (other && lines.length < other.at) other = undefined;
         const moved = screen.history.length > (before?.history.length ?? Infinity);
         drawTerminal();
         drawSide(animate && moved);
@@ -172,7 +174,9 @@ function mountTerminal(element, { ask, lines = [], canType = true, onChange = ()
     );
     sheet.hidden = true;
     log.scrollTop = verdict && !hint ? card.offsetTop - log.offsetTop - 4 : log.scrollHeight;
-    for (const name of ["undo", "whatIf", "again"]) tools[name].disabled = !lines.length;
+    if (lines.length) abandoned = [];
+    tools.whatIf.disabled = tools.again.disabled = !lines.length;
+    tools.undo.disabled = !lines.length && !abandoned.length;
   }
 
   function drawSide(animate) {

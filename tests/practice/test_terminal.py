@@ -145,11 +145,11 @@ def test_hundreds_of_blocks_still_fit_a_few_rows():
     assert len(shown["frames"][-1]["picture"]["rows"]) <= 12
 
 
-def test_a_cheap_model_or_other_words_win_no_mission():
+def test_a_mission_is_not_won_by_a_cheap_model_and_judges_no_focus_by_its_words():
     assert "/model opus" in screen("/model haiku", ":next", mission=LUNCH)["hint"]
-    assert not screen("/compact drop the cause of the bug", ":next", ":next", mission=LUNCH)["verdict"][
-        "passed"
-    ]
+    for focus in ("keep why it broke", "drop the cause of the bug"):
+        assert "own words" in screen(f"/compact {focus}", mission=LUNCH)["hint"]
+    assert screen("/compact #1", ":next", ":next", mission=LUNCH)["verdict"]["passed"]
 
 
 def talk(widget, lines):

@@ -78,7 +78,8 @@ def completions(moment: "Moment") -> Iterator[tuple[str, str]]:
 def _follow(moment: "Moment", text: str) -> None:
     if any(sentence in text for sentence in moment.mission.sentences):
         return
-    if moment.mission.sentences and not moment.own:
+    is_button = moment.scene and moment.line in (choice.line for choice in moment.scene.choices)
+    if moment.mission.sentences and not is_button and text not in moment.own:
         moment.play.tell(
             "note", "The goals follow only the numbered sentences. Type #1 to use the first one."
         )

@@ -50,7 +50,7 @@ def missed(moment: Moment) -> list[str]:
 
 
 def debrief(end: Moment, scenes: int | None = None) -> Debrief:
-    """The advice is about the first `scenes` scenes, or about all."""
+    """Give `scenes` if the learner has played only so many, and the rest follows the par."""
     mission, lost = end.mission, missed(end)
     lines = [
         Line("bad", end.play.mishaps[goal]) if goal in lost else Line("good", f"{text}.")
@@ -58,7 +58,8 @@ def debrief(end: Moment, scenes: int | None = None) -> Debrief:
     ]
     written = mission.measure.written
     score = mission.measure.result.format(yours=written(result(end)), par=written(par(mission)))
-    lines.append(Line("plain" if mission.slack is None else "bad" if BUDGET in lost else "good", score))
+    if scenes is None or BUDGET in lost:
+        lines.append(Line("plain" if mission.slack is None else "bad" if BUDGET in lost else "good", score))
     if better := advice(end, scenes):
         lines.append(Line("plain", better))
     return Debrief(not lost, [*lines, *([] if lost else [Line("plain", mission.lesson)])])
@@ -82,6 +83,8 @@ def advice(end: Moment, scenes: int | None = None) -> str:
     (lost, figure), number = min(trials, default=(now, 0))
     choice = mission.scenes[number].label(mission.scenes[number].best)
     suggestion = f"Try “{choice}” in step {number + 1}."
+    if not mission.scenes[number].best:
+        suggestion = f"Try going on with no command in step {number + 1}."
     if lost < now[0]:
         reached = "every goal" if not lost else counted(now[0] - lost, "more goal")
         return f"{suggestion} With that one change you reach {reached}."

@@ -94,7 +94,7 @@ function mountPicture(root, { withDisk, onOpen = () => {} }) {
     cacheKey.replaceChildren(...picture.cache.map(([colour, label]) => make("span", { "--colour": colourOf(colour) }, label)));
     wall.replaceChildren(
       ...picture.rows.map((row) => make(".row", { "--weight": row.weight, "--cached": row.cached }, row.tiles.map(tile))),
-      ...picture.room.map((room) => make(`.room.${room.id}`, { "--weight": room.weight }, room.label)),
+      ...picture.room.map((room) => make(`.room.${room.id}`, { "--weight": room.weight }, make("span", {}, room.label))),
     );
     files.replaceChildren(...picture.disk.map(file));
     watch.replaceChildren(
@@ -106,10 +106,15 @@ function mountPicture(root, { withDisk, onOpen = () => {} }) {
 
   const tiles = () => [...wall.querySelectorAll(".pt-tile")];
   const onDisk = (path) => path && [...files.children].find((node) => node.dataset.path === path);
-  const placeOf = (node) => {
-    const [own, origin] = [node, stage].map((each) => each.getBoundingClientRect());
-    return { left: `${own.left - origin.left}px`, top: `${own.top - origin.top}px`, width: `${own.width}px`, height: `${own.height}px` };
-  };
+  // All places are read before anything is added, because each read after a change lays the page out again.
+  let places = new Map();
+  const placeOf = (node) => places.get(node);
+  function measure() {
+    const origin = stage.getBoundingClientRect();
+    const place = ({ left, top, width, height }) => ({ left: `${left - origin.left}px`, top: `${top - origin.top}px`, width: `${width}px`, height: `${height}px` });
+    const nodes = [wall, ...wall.querySelectorAll(".pt-tile, .pt-room"), ...files.children, ...meters.children];
+    places = new Map(nodes.map((node) => [node, place(node.getBoundingClientRect())]));
+  }
 
   // A copy travels above the wall, so the layout below it never waits for a movement.
   function fly(node, keyframes, timing = {}) {
@@ -126,7 +131,7 @@ function mountPicture(root, { withDisk, onOpen = () => {} }) {
 
   function send(times, delay) {
     const carried = make(".wall.parcel", {}, [...wall.querySelectorAll(".pt-row")].map((row) => row.cloneNode(true)));
-    const from = placeOf(wall);
+    const from = { ...placeOf(wall) };
     from.height = `${parseFloat(placeOf(wall.querySelector(".pt-room")).top) - parseFloat(from.top)}px`;
     const target = meters.querySelector('[data-meter="request"]');
     const to = { ...from, left: placeOf(target).left, top: placeOf(target).top };
@@ -140,11 +145,13 @@ function mountPicture(root, { withDisk, onOpen = () => {} }) {
   }
 
   function move({ picture, motion, requests, reloads }) {
+    measure();
     const before = new Map(tiles().map((node) => [node.dataset.key, [node, placeOf(node)]]));
     for (const ghost of stage.querySelectorAll(".pt-ghost")) ghost.remove();
     draw(picture);
     if (holdsStill()) return;
     root.dataset.motion = motion;
+    measure();
     const summary = tiles().findLast((node) => node.matches(".pt-summary"));
     let arrivals = 0;
     for (const node of tiles()) {

@@ -114,11 +114,6 @@ def _marks(texts: Iterable[str], followed: Followed) -> list[str]:
 
 
 def _rows(play: Play, cached_tokens: int, followed: Followed) -> Iterator[Data]:
-    cached: set[int] = set()
-    for block in play.context:
-        cached_tokens -= block.tokens
-        if cached_tokens >= 0:
-            cached.add(id(block))
     whole_skills = {item.path: item.text for item in play.inventory() if item.fate is Fate.HEAD}
     seen: Counter[str] = Counter()
 
@@ -146,9 +141,9 @@ def _rows(play: Play, cached_tokens: int, followed: Followed) -> Iterator[Data]:
         }
 
     for row in tiles.rows(play.context, lambda block: bool(block.text and _marks([block.text], followed))):
-        blocks = [block for tile in row for block in tile.blocks]
-        tokens = max(tokens_of(blocks), 1)
-        share = tokens_of(block for block in blocks if id(block) in cached) / tokens
+        tokens = max(sum(tile.tokens for tile in row), 1)
+        share = min(max(cached_tokens, 0) / tokens, 1)  # the cache holds a prefix
+        cached_tokens -= tokens
         yield {"weight": tokens, "cached": round(share, 2), "tiles": list(map(drawn, row))}
 
 
@@ -234,7 +229,7 @@ def _disk(play: Play, followed: Followed) -> list[Data]:
                 "", f"Hook: {hook.matcher}", 0, Category.SYSTEM, "runs outside", about, source.literal(hook)
             )
         )
-    for name, messages in list(play.conversations.items())[-2:]:
+    for name, messages in [saved for saved in play.conversations.items() if saved[1]][-2:]:
         about, text = (
             f"/resume {name} brings this conversation back.",
             _listing([b for b in messages if b.text]),

@@ -74,7 +74,7 @@ def go_on_with_refactor(day: Play, rounds: int) -> None:
     lacks = "The open steps were not in the window. Claude had to work them out again."
     if not day.needs(STEPS, "steps", has="Claude knows the open steps.", lacks=lacks):
         day.read("web/checkout.ts", 12_000)
-        day.work(20)
+        day.work(20, reply=STEPS)
     day.work(rounds)
 
 
@@ -82,7 +82,7 @@ def needs_cause(day: Play) -> None:
     """Reports to the goal "cause"."""
     lacks = "The cause of the bug was not in the window. Claude had to search for it again."
     if not day.needs(CAUSE, "cause", has="Claude knows the cause.", lacks=lacks):
-        day.work(15)
+        day.work(15, reply=CAUSE)
 
 
 def _deploy(day: Play) -> None:

@@ -108,9 +108,11 @@ def _tiles(blocks: Iterable[Block], most_apart: int, is_marked: IsMarked) -> lis
             apart = list(range(len(group)))
         else:
             apart = [place for place, block in enumerate(group) if is_marked(block)][-_MARKED_APART:]
-        tiles += [Tile(_name(group[place]), (group[place],)) for place in apart]
+        named = [Tile(_name(group[place]), (group[place],)) for place in apart]
         if rest := tuple(block for place, block in enumerate(group) if place not in apart):
-            tiles.append(Tile(name.format(len(rest)) if len(rest) > 1 else _name(rest[0]), rest))
+            together = Tile(name.format(len(rest)) if len(rest) > 1 else _name(rest[0]), rest)
+            named.insert(len(named) if 0 in apart else 0, together)
+        tiles += named
     return tiles
 
 

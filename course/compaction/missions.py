@@ -3,6 +3,7 @@
 from contextlab.practice import Action, Choice, Mission, Play, Scene
 from contextlab.practice import shop as story
 from contextlab.practice.play import STOPPED
+from contextlab.simulation import Quota
 from contextlab.story import shop
 
 from . import model
@@ -116,7 +117,7 @@ def _import_rules(day: Play) -> None:
 STUCK = Mission(
     "Stuck compacting",
     model.with_rules,
-    {"window": model.WINDOW_TOKENS},
+    {"window": model.WINDOW_TOKENS, "quota": Quota("max")},
     _get_stuck,
     [
         Scene(

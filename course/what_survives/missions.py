@@ -63,6 +63,7 @@ LASTING_RULE = Mission(
     ],
     {"rule": "Claude always has the rule"},
     [story.DATES],
+    start_hour=16,
     hint="A summary usually quotes your prompts once. Which file is read again after every compaction?",
     lesson="A rule in the chat usually passes the first compaction, so people trust it. Only the root CLAUDE.md "
     "comes back after every compaction, in every folder, and in every new conversation.",

@@ -76,4 +76,6 @@ if __name__ == "__main__":
     print(f"A bare button in JupyterLab: {least:.0f} ms")
     for typed, in_lab in ours.items():
         in_python = min(python_ms(typed) for _ in range(ROUNDS))
-        print(f"{typed:<16}Python: {in_python:3.0f} ms; Enter to repaint in JupyterLab: {in_lab:3.0f} ms (under 100)")
+        print(
+            f"{typed:<16}Python: {in_python:3.0f} ms; Enter to repaint in JupyterLab: {in_lab:3.0f} ms (under 100)"
+        )

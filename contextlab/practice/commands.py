@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 MAX_CHARACTERS = 2_000
 MAX_BREAK_HOURS = 7 * 24
+MISSION_BREAK_MINUTES = 90  # or waiting for the reset would win every mission about the limit
 LOOKS = ("/context", "/usage", "/help")  # they change nothing
 _FOLLOWED_CHARACTERS = 8  # shorter text turns up everywhere by chance
 _FOLLOWED_SENTENCES = 20
@@ -174,6 +175,11 @@ def _break(moment: "Moment", length: str) -> None:
     if not minutes or not 1 <= minutes <= MAX_BREAK_HOURS * 60:
         raise InputError(
             f"Add a length from 1 minute to {MAX_BREAK_HOURS} hours, as in :break 75 or :break 2h."
+        )
+    moment.break_minutes += round(minutes)
+    if moment.mission.scenes and moment.break_minutes > MISSION_BREAK_MINUTES:
+        raise InputError(
+            f"The work has a deadline. A mission allows {MISSION_BREAK_MINUTES} minutes of extra breaks in all."
         )
     moment.play.tell("world", "You take a break.")
     moment.play.wait(round(minutes))

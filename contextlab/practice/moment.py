@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
 
-from contextlab.simulation import InputError, Session, models
+from contextlab.simulation import InputError, models
 
 from . import commands, source
 from .mission import Mission, Scene, Story
@@ -25,6 +24,7 @@ class Moment:
         self._children: dict[str, Moment] = {}
         self.depth: int = parent.depth + 1 if parent else 0
         self.scenes_done: int = parent.scenes_done if parent else 0
+        self.break_minutes: int = parent.break_minutes if parent else 0
         self.own: tuple[str, ...] = parent.own if parent else ()  # the learner's sentences
         if parent:
             self.play: Play = parent.play.branch()

@@ -210,7 +210,10 @@ class Play(Session):
             wait = duration(max(seconds / 60, 1))
             self.mishap(LOCKED_OUT, f"You hit the usage limit, and have to wait {wait} until it resets.")
             if row.kind is not Kind.SUMMARY:
-                self._show("still", f"The limit is reached. No request goes out for {wait}, and the cache keeps running down.")
+                self._show(
+                    "still",
+                    f"The limit is reached. No request goes out for {wait}, and the cache keeps running down.",
+                )
         return True
 
     def _compact(self, why: str, *arguments: Any, **keywords: Any) -> None:

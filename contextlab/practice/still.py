@@ -47,7 +47,10 @@ def still(screen: Data) -> dict[str, Any]:
                 0.75 / len(tiles) + 0.25 * tile["weight"] / sum(t["weight"] for t in tiles)
             )
             box(x, top, width - 2, height - 2, palette[tile["colour"]], 0.3 if tile["is_small"] else 1)
-            marks, size = "".join(f"({mark}) " for mark in tile["marks"]), "" if tile["is_small"] else tile["size"]
+            marks, size = (
+                "".join(f"({mark}) " for mark in tile["marks"]),
+                "" if tile["is_small"] else tile["size"],
+            )
             name, letters = marks + tile["name"], int(width / _LETTER) - len(size) - 2
             name = name if len(name) <= letters else f"{name[: letters - 1]}…"
             write(x + 6, top + height / 2 - 1, f"{name} {size}", _DARK)

@@ -23,7 +23,9 @@ def page(chromium):
         errors = []
         page.on("pageerror", lambda error: errors.append(error))
         page.set_default_timeout(20_000)
-        page.set_content(f"<style>{front.stylesheet()}</style><div id=here></div><script>{front.script()}</script>")
+        page.set_content(
+            f"<style>{front.stylesheet()}</style><div id=here></div><script>{front.script()}</script>"
+        )
         yield page
         assert errors == []
 
@@ -65,7 +67,9 @@ def test_a_mission_is_won_with_its_buttons_and_fits_its_frame(page, name):
             press(page, "Play the next part")
         for line in scene.lines(scene.best):
             press(page, scene.label(line))
-            assert page.eval_on_selector(".pt-window .pt-wall", "wall => wall.scrollHeight <= wall.clientHeight")
+            assert page.eval_on_selector(
+                ".pt-window .pt-wall", "wall => wall.scrollHeight <= wall.clientHeight"
+            )
     assert "Solved" in page.inner_text(".pt-card")
     assert page.locator(".pt-root").bounding_box()["height"] < 590
 

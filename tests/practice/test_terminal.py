@@ -152,6 +152,10 @@ def test_a_mission_is_not_won_by_a_cheap_model_and_judges_no_focus_by_its_words(
     assert screen("/compact #1", ":next", ":next", mission=LUNCH)["verdict"]["passed"]
 
 
+def test_waiting_for_the_reset_wins_no_mission():
+    assert "deadline" in screen(":break 60", ":break 60", mission=DAY)["hint"]
+
+
 def talk(widget, lines):
     sent = []
     widget.send = sent.append

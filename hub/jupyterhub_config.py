@@ -18,7 +18,7 @@ c.JupyterHub.bind_url = "http://127.0.0.1:8000"
 # This runs under the learner's own account. -P keeps ~/contextlab from being taken for the package.
 python = [sys.executable, "-P", "-m"]
 c.Spawner.cmd = [*python, "contextlab.export.hosted", "~/contextlab", *python, "jupyterhub.singleuser"]
-c.Spawner.default_url = "/lab/tree/00-start-here.ipynb"
+c.Spawner.default_url = "/lab"  # which opens the lesson where the learner left off
 
 # A whole room signs in within the same minute.
 c.Spawner.http_timeout = c.Spawner.start_timeout = 300

@@ -29,18 +29,19 @@ def free_port() -> int:
 
 
 @contextmanager
-def lab(home: Path) -> Iterator[str]:
-    """Start `contextlab` as a new learner would, and give the address that it prints."""
+def lab(home: Path, plain: bool = False) -> Iterator[str]:
+    """Start `contextlab` as a learner would, or a plain `jupyter lab` in their folder, and give its address."""
     port, log = free_port(), home / "lab.log"
     inherited = {name: text for name, text in os.environ.items() if not name.startswith(CLIENT_VARIABLES)}
     environment = {**inherited, "HOME": str(home), "CLAUDE_CONFIG_DIR": str(home / ".claude")}
+    program = ["jupyterlab", str(home / "contextlab"), "--allow-root"] if plain else ["contextlab"]
     command = [
         sys.executable,
+        "-P",
         "-m",
-        "contextlab",
+        *program,
         "--no-browser",
-        "--port",
-        str(port),
+        f"--port={port}",
         "--expose-app-in-browser",
     ]
     with log.open("w") as output:
@@ -85,7 +86,7 @@ def offline_page(
         yield context.new_page(), blocked
 
 
-def open_notebook(page: Page, address: str, name: str) -> None:
+def go_to(page: Page, address: str, name: str) -> None:
     """After close_everything, JupyterLab is not loaded again."""
     server = urlparse(address)
     if urlparse(page.url).netloc == server.netloc and page.evaluate("window.isEmptyLab"):
@@ -93,6 +94,11 @@ def open_notebook(page: Page, address: str, name: str) -> None:
         command(page, "docmanager:open", path=name)
     else:
         page.goto(f"http://{server.netloc}/lab/tree/{name}?reset&{server.query}")
+
+
+def open_notebook(page: Page, address: str, name: str) -> None:
+    """For one that does not run by itself."""
+    go_to(page, address, name)
     page.wait_for_function(
         """name => {
             const panel = window.jupyterapp?.shell.currentWidget;
@@ -102,6 +108,23 @@ def open_notebook(page: Page, address: str, name: str) -> None:
     )
 
 
+def open_lesson(page: Page, address: str, name: str) -> None:
+    go_to(page, address, name)
+    wait_until_live(page, name)
+
+
+def wait_until_live(page: Page, name: str) -> None:
+    """Until that notebook is in front and has run by itself."""
+    page.wait_for_function(
+        """name => {
+            const panel = window.jupyterapp?.shell.currentWidget;
+            return panel?.context?.path === name && "contextlabRan" in panel.node.dataset;
+        }""",
+        arg=name,
+    )
+    _wait_until_drawn(page)
+
+
 def command(page: Page, name: str, **arguments: str) -> None:
     page.evaluate(
         "async ([name, args]) => { await jupyterapp.commands.execute(name, args); }", [name, arguments]
@@ -109,19 +132,26 @@ def command(page: Page, name: str, **arguments: str) -> None:
 
 
 def run_all(page: Page) -> None:
-    """Run every cell, and wait until each part is live and each chart is drawn."""
     command(page, "notebook:run-all-cells")
+    _wait_until_drawn(page)
+
+
+def _wait_until_drawn(page: Page) -> None:
     page.wait_for_function(
         """() => {
-            const cells = jupyterapp.shell.currentWidget.content.model.toJSON().cells;
-            const outputs = cells.flatMap((cell) => cell.outputs ?? []);
+            const { content, node } = jupyterapp.shell.currentWidget;
+            const outputs = content.model.toJSON().cells.flatMap((cell) => cell.outputs ?? []);
             const live = outputs.filter((output) => output.data?.["application/vnd.jupyter.widget-view+json"]);
-            const charts = [...document.querySelectorAll(".contextlab-chart")];
+            const kinds = live.map(({ data }) => data["application/vnd.contextlab+json"]?.kind);
+            const drawing = kinds.filter((kind) => kind === "explorer" || kind === "chart");
+            const charts = [...node.querySelectorAll(".contextlab-chart")];
             return outputs.some((output) => output.output_type === "error") || (
-                document.querySelectorAll(".jp-OutputArea .contextlab").length >= live.length
-                && charts.length >= live.filter((output) => output.data["image/png"]).length
+                node.querySelectorAll(".jp-OutputArea .contextlab").length >= live.length
+                && charts.length >= drawing.length
+                && !node.querySelector(".pt-root:not([data-answered])")
                 && charts.every((chart) => chart.parentNode.dataset.drawn));
-        }"""
+        }""",
+        polling=100,
     )
 
 

@@ -27,6 +27,7 @@ from contextlab.course.catalogue import COURSE, LESSONS, all_lessons
 from contextlab.course.figures import fill
 from contextlab.course.notebooks import GONE, PART, PLACES_WIDGET, drop_live_widgets, own_code
 from contextlab.course.pages import pages, render
+from contextlab.course.prepared import prepare, prepared_file
 from contextlab.simulation.errors import InputError
 
 SYLLABUS = COURSE.parent / "docs" / "syllabus.md"
@@ -96,6 +97,7 @@ def execute(notebook: NotebookNode) -> None:
             cell.outputs.append(_output(shown.data, shown.metadata, count if is_result else None))
         if not own_code(cell):
             cell.metadata.tags = [*cell.metadata.get("tags", []), PLACES_WIDGET]
+            cell.metadata.jupyter = {"source_hidden": True}
     drop_live_widgets(notebook)
 
 
@@ -152,6 +154,8 @@ def main() -> None:
     try:
         for notebook in [chosen(name) for name in names] or sources():
             building = sources()[notebook]
+            if lesson := all_lessons().get(building.parent.name):  # first, as its notebook reads it
+                write_if_changed(prepared_file(lesson), prepare(lesson))
             write_if_changed(notebook, built(building))
         if not names:
             building = COURSE / "pages"

@@ -6,52 +6,97 @@ from contextlab.course import html, progress
 from contextlab.course.questions import questions
 from contextlab.simulation.errors import one_of
 
-from .frame import Shown, box, remember, saved_text
+from .frame import Shown, box, saved_text
+from .memory import Memory
 
 
 class ExamWidget:
+    """The test before is taken once, as it is the baseline. The test after can be repeated."""
+
     def __init__(self, moment: str) -> None:
         self._moment = one_of("moment", moment, ("before", "after"))
         self._questions = questions(progress.TEST).quiz
+        self._draft = Memory(progress.TEST, f"draft/{moment}")
         self.choices = [
             widgets.RadioButtons(options=[(o.text, o) for o in question.option], value=None)
             for question in self._questions
         ]
         self.button, self.result = widgets.Button(description="Hand in"), widgets.HTML()
+        self._restore()
         self.button.on_click(lambda _: self._hand_in())
+        for choice in self.choices:
+            choice.observe(lambda _: self._changed(), "value")
         asked = [
             widgets.VBox([widgets.HTML(html.markdown(f"**{number}.** {question.ask}")), choice])
             for number, (question, choice) in enumerate(zip(self._questions, self.choices, strict=True), 1)
         ]
         self.box = box(f"Test {moment} the course", [*asked, self.button, self.result])
 
+    def _restore(self) -> None:
+        chosen, is_handed_in = {}, False
+        for entry in progress.since_reset(progress.TEST):
+            kind, _, name = entry.part.partition("/")
+            if kind == self._moment:
+                chosen[name], is_handed_in = entry.value, True
+            elif (kind, name) == ("draft", self._moment) and isinstance(entry.value, dict):
+                chosen, is_handed_in = dict(entry.value), False
+        baseline = self._first_try("before") if self._moment == "before" else {}
+        chosen |= {name: entry.value for name, entry in baseline.items()}
+        for question, choice in zip(self._questions, self.choices, strict=True):
+            choice.value = next((o for o in question.option if o.id == chosen.get(question.id)), None)
+            choice.disabled = question.id in baseline and choice.value is not None
+        is_taken = len(baseline) == len(self._questions)
+        if is_taken or (is_handed_in and all(choice.value for choice in self.choices)):
+            self._report()
+
+    def _first_try(self, moment: str) -> dict[str, progress.Entry]:
+        first = progress.first_try(moment)
+        return {question.id: first[question.id] for question in self._questions if question.id in first}
+
+    def _changed(self) -> None:
+        self.result.value = ""
+        pairs = zip(self._questions, self.choices, strict=True)
+        self._draft.draft({question.id: choice.value.id for question, choice in pairs if choice.value})
+
     def _hand_in(self) -> None:
         if missing := [str(number) for number, choice in enumerate(self.choices, 1) if choice.value is None]:
             self.result.value = f"<p>Still open: {', '.join(missing)}. A guess is fine.</p>"
             return
-        answered = [
-            (question, choice.value) for question, choice in zip(self._questions, self.choices, strict=True)
-        ]
+        self._draft.drop_draft()
         warnings = {
-            remember(progress.TEST, f"{self._moment}/{q.id}", chosen.id, chosen.correct)
-            for q, chosen in answered
+            Memory(progress.TEST, f"{self._moment}/{question.id}").record(
+                choice.value.id, choice.value.correct
+            )
+            for question, choice in zip(self._questions, self.choices, strict=True)
         }
-        score = f"**{sum(chosen.correct for _, chosen in answered)} of {len(answered)}** right."
+        self._report()
+        self.result.value += "".join(warnings)
+
+    def _report(self) -> None:
+        def score(moment: str) -> str:
+            first = self._first_try(moment).values()
+            return f"{sum(bool(entry.correct) for entry in first)} of {len(first)}" if first else ""
+
+        now = f"{sum(bool(c.value and c.value.correct) for c in self.choices)} of {len(self.choices)}"
         if self._moment == "before":
-            report = html.markdown(f"{score} The answers are in the lessons, so we keep them back for now.")
-        else:
-            earlier = progress.first_try("before").values()
-            before = (
-                f" Before the course: {sum(bool(a.correct) for a in earlier)} of {len(earlier)}."
-                if earlier
-                else ""
+            for locked in (*self.choices, self.button):
+                locked.disabled = True
+            self.button.description = "Handed in"
+            self.result.value = html.markdown(
+                f"You have taken this test: **{score('before') or now}** right. "
+                "The answers are in the lessons, so we keep them back for now."
             )
-            report = html.markdown(score + before) + "".join(
-                html.markdown(question.ask) + html.reply(question, chosen)
-                for question, chosen in answered
-                if not chosen.correct
-            )
-        self.result.value = report + "".join(warnings)
+            return
+        sentences = [f"**{now}** right."]
+        if score("after") not in ("", now):
+            sentences.append(f"Your first try is the one that counts: {score('after')}.")
+        if score("before"):
+            sentences.append(f"Before the course: {score('before')}.")
+        self.result.value = html.markdown(" ".join(sentences)) + "".join(
+            html.markdown(question.ask) + html.reply(question, choice.value)
+            for question, choice in zip(self._questions, self.choices, strict=True)
+            if not choice.value.correct
+        )
 
 
 def course_test(moment: str) -> Shown:

@@ -1,23 +1,34 @@
 """The box around every live part, and what a notebook file keeps of it."""
 
+import os
 from collections.abc import Iterable
 from html import escape
+from pathlib import Path
 from typing import Any
 
+import anywidget
 import ipywidgets as widgets
+import traitlets
 
-from contextlab.course import html, progress
+from contextlab.charts.offline import stylesheet
+from contextlab.course import html
 from contextlab.course.notebooks import PART, WIDGET
 from contextlab.course.saved import Bundle
 
-from .view import Styles
+
+class _Frame(anywidget.AnyWidget):
+    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    _css = stylesheet()
+    own_id = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self) -> None:
+        model_id = os.urandom(16).hex()
+        super().__init__(model_id=model_id, own_id=model_id)
 
 
 def box(kind: str, children: Iterable[widgets.Widget]) -> widgets.VBox:
-    framed = widgets.VBox([Styles(), widgets.HTML(html.kind(kind)), *children])
-    framed.add_class("contextlab")
-    framed.add_class("contextlab-" + kind.lower().replace(" ", "-"))
-    return framed
+    classes = ["contextlab", "contextlab-" + kind.lower().replace(" ", "-")]
+    return widgets.VBox([_Frame(), widgets.HTML(html.kind(kind)), *children], _dom_classes=classes)
 
 
 class Shown:
@@ -37,25 +48,17 @@ class Shown:
 
 
 def saved_text(kind: str, body_html: str, plain: str) -> Bundle:
-    page = f"<blockquote><b>{escape(kind)}</b> (run this cell to answer){body_html}</blockquote>"
+    page = (
+        f"<blockquote><b>{escape(kind)}</b> (to answer, choose Run ▸ Run All Cells){body_html}</blockquote>"
+    )
     return {"text/html": page, "text/plain": f"{kind}: {plain}"}, {}
+
+
+def saved_line(text: str) -> Bundle:
+    return {"text/html": f"<blockquote>{escape(text)}</blockquote>", "text/plain": text}, {}
 
 
 def live_only(widget: widgets.Widget, description: str, kind: str = "live") -> Shown:
     """For a widget over the learner's own data: the notebook file keeps the description and nothing else."""
-    text = f"{description} Run this cell to use it."
-    return Shown(
-        widget,
-        ({"text/html": f"<blockquote>{escape(text)}</blockquote>", "text/plain": text}, {}),
-        kind=kind,
-        description=description,
-    )
-
-
-def remember(lesson: str, part: str, value: Any = None, correct: bool | None = None) -> str:
-    """Record an answer. Returns HTML that says so if it could not be saved."""
-    try:
-        progress.record(lesson, part, value, correct)
-    except OSError as error:
-        return f'<p class="contextlab-note">Your progress was not saved: {escape(str(error))}</p>'
-    return ""
+    saved = saved_line(f"{description} To use it, choose Run ▸ Run All Cells.")
+    return Shown(widget, saved, kind=kind, description=description)

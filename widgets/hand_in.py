@@ -7,7 +7,6 @@ import ipywidgets as widgets
 
 from contextlab.charts.theme import specification
 from contextlab.course import html
-from contextlab.course.group_view import group_view, mistakes_chart
 from contextlab.course.parts import Panel
 from contextlab.course.results import SIGNATURE, files_in, own_results, read_group
 from contextlab.output import write_own_file
@@ -46,6 +45,8 @@ class GroupResults:
         self.box = box("The group", [self.source.box, self.shown])
 
     def _show(self, files: Mapping[str, bytes]) -> None:
+        from contextlab.course.group_view import group_view, mistakes_chart  # and with it Altair
+
         self.shown.children = [ViewWidget(specification(mistakes_chart()), group_view(read_group(files)))]
 
 

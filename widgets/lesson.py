@@ -4,8 +4,9 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-import altair as alt
 import ipywidgets as widgets
+from IPython import get_ipython
+from IPython.display import display
 
 from contextlab.charts.theme import CONFIG
 from contextlab.course import html
@@ -13,15 +14,18 @@ from contextlab.course.catalogue import find_lesson
 from contextlab.course.figures import fill
 from contextlab.course.notebooks import GONE
 from contextlab.course.parts import Challenge, Exercise, Explorer
+from contextlab.course.prepared import opening
 from contextlab.course.questions import Question, questions
 from contextlab.course.saved import Bundle, saved_picture, saved_terminal, saved_view
 from contextlab.practice import Mission
 from contextlab.practice.shop import FREE
 
-from .exercise import ExerciseWidget, challenge_result
+from .exercise import ExerciseWidget, challenge_result, earlier_attempt
 from .explorer import ExplorerWidget
 from .frame import Shown, box, live_only, saved_text
+from .memory import Memory, restartable
 from .question import QuestionWidget
+from .start import start_bar
 from .terminal import TerminalWidget, mission_widget
 from .view import ViewWidget
 
@@ -31,9 +35,11 @@ class Lesson:
         """`name` is the lesson's id, or its number."""
         self.source = find_lesson(name)
         self.id = self.source.id
-        # Altair's own renderers need a CDN.
-        alt.renderers.register("contextlab", _draw_offline)
-        alt.renderers.enable("contextlab")
+        if shell := get_ipython():
+            # Altair's own renderers need a CDN. By name, so that Altair is not imported for it.
+            formatter = shell.display_formatter.mimebundle_formatter
+            formatter.for_type_by_name("altair.vegalite.v6.api", "TopLevelMixin", _draw_offline)
+            display(start_bar(self.id))
 
     def guess(self, name: str) -> Shown:
         guesses = {guess.id: guess for guess in questions(self.id).guess}
@@ -47,8 +53,12 @@ class Lesson:
     def explore(self, name: str) -> Shown:
         if not (explorer := self.source.parts_of(Explorer).get(name)):
             return self._gone(name)
-        live = ExplorerWidget(explorer)
-        return Shown(live.box, saved_view(explorer, live.view), kind="explorer", name=name)
+        spec, view = opening(self.source, name)
+        part = f"explorer/{name}"
+        live = restartable(
+            self.id, part, lambda: ExplorerWidget(explorer, spec, view, Memory(self.id, part)).box
+        )
+        return Shown(live, saved_view(explorer, spec, view), kind="explorer", name=name)
 
     def exercise(self, name: str) -> Shown:
         if not (exercise := self.source.parts_of(Exercise).get(name)):
@@ -58,14 +68,17 @@ class Lesson:
             {"Choose": c.label, "From": " / ".join(c.options) or "your own text"} for c in exercise.controls
         ]
         body = html.markdown(task) + html.table(choices) + html.help_for(exercise, self.id)
-        live = ExerciseWidget(exercise, self.id, name)
-        return Shown(live.box, saved_text("Exercise", body, task), kind="exercise", name=name)
+        live = restartable(self.id, f"exercise/{name}", lambda: ExerciseWidget(exercise, self.id, name).box)
+        return Shown(live, saved_text("Exercise", body, task), kind="exercise", name=name)
 
     def mission(self, name: str) -> Shown:
         if not (mission := self.source.parts_of(Mission).get(name)):
             return self._gone(name)
-        live = box(
-            "Mission", [mission_widget(mission, self.id, name), widgets.HTML(html.help_for(mission, self.id))]
+        folded = widgets.HTML(html.help_for(mission, self.id))
+        live = restartable(
+            self.id,
+            f"mission/{name}",
+            lambda: box("Mission", [mission_widget(mission, self.id, name), folded]),
         )
         return Shown(live, saved_terminal(mission), kind="mission", name=name)
 
@@ -78,12 +91,21 @@ class Lesson:
         """Check an answer in code. None means that there is none yet."""
         if not (challenge := self.source.parts_of(Challenge).get(name)):
             return self._gone(name)
-        body = challenge_result(challenge, answer, self.id, name) + html.help_for(challenge, self.id)
-        live = box("Challenge", [widgets.HTML(body)])
-        return Shown(live, saved_text("Challenge", body, name), kind="challenge", name=name)
+        result, folded = challenge_result(challenge, answer, self.id, name), html.help_for(challenge, self.id)
+
+        def live() -> widgets.Widget:
+            earlier = earlier_attempt(self.id, name) if answer is None else ""
+            return box("Challenge", [widgets.HTML(result + earlier + folded)])
+
+        saved = saved_text("Challenge", result + folded, name)
+        return Shown(restartable(self.id, f"challenge/{name}", live), saved, kind="challenge", name=name)
 
     def _ask(self, kind: str, title: str, asked: list[Question], name: str) -> Shown:
-        live = box(title, [QuestionWidget(question, self.id, kind).box for question in asked])
+        live = restartable(
+            self.id,
+            f"{kind}/{name}",
+            lambda: box(title, [QuestionWidget(q, self.id, kind).box for q in asked]),
+        )
         saved = saved_text(title, "".join(map(html.question_only, asked)), "\n".join(q.ask for q in asked))
         return Shown(live, saved, kind=kind, name=name)
 
@@ -100,7 +122,8 @@ class Lesson:
         return Shown(widgets.HTML(escape(line)), ({"text/plain": line}, {}), kind=GONE, name=name)
 
 
-def _draw_offline(spec: dict[str, Any], **_: Any) -> Bundle:
+def _draw_offline(chart: Any) -> Bundle:
+    spec = chart.to_dict()
     themed = {**spec, "config": {**CONFIG, **spec.get("config", {})}}
     data, metadata = saved_picture([], themed, [])
     saved = {**data, "text/plain": "A chart"}, metadata

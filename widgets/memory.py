@@ -30,8 +30,7 @@ class Memory:
 
     def record(self, value: Any = None, correct: bool | None = None) -> str:
         """Returns HTML that says so if it could not be saved."""
-        if self._waiting:
-            self._waiting.cancel()
+        self.drop_draft()
         try:
             progress.record(self._lesson, self._part, value, correct)
         except OSError as error:
@@ -40,12 +39,15 @@ class Memory:
 
     def draft(self, value: Any) -> None:
         """Record what has not been judged, once the learner pauses."""
-        if self._waiting:
-            self._waiting.cancel()
+        self.drop_draft()
         try:
             self._waiting = asyncio.get_running_loop().call_later(DRAFT_SECONDS, self.record, value)
         except RuntimeError:  # no kernel
             self.record(value)
+
+    def drop_draft(self) -> None:
+        if self._waiting:
+            self._waiting.cancel()
 
 
 def restartable(lesson: str, part: str, make: Callable[[], widgets.Widget]) -> widgets.Widget:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import ipywidgets as widgets
 
-from contextlab.charts.team import savings_chart
 from contextlab.charts.theme import specification
 from contextlab.course import html
 from contextlab.course.controls import buttons, text_box
@@ -34,6 +33,8 @@ _ASK = (
 
 class OwnTeam:
     def __init__(self) -> None:
+        from contextlab.charts.team import savings_chart
+
         self.team = sample_team()
         self.source = FileSource("~/Downloads/team", self._from_path, self._from_upload)
         self.choices = Controls(

@@ -5,28 +5,45 @@ import ipywidgets as widgets
 from contextlab.course import html
 from contextlab.course.questions import Question
 
-from .frame import remember
+from .memory import Memory
 
 
 class QuestionWidget:
     def __init__(self, question: Question, lesson: str, kind: str) -> None:
-        self._question, self._lesson, self._part = question, lesson, f"{kind}/{question.id}"
+        self._question, self._is_guess = question, kind == "guess"
+        self._memory = Memory(lesson, f"{kind}/{question.id}")
         self.choice = widgets.RadioButtons(options=[(o.text, o) for o in question.option], value=None)
         self.button = widgets.Button(
-            description="Lock in my guess" if kind == "guess" else "Check", disabled=True
+            description="Lock in my guess" if self._is_guess else "Check", disabled=True
         )
         self.reply = widgets.HTML()
+        self._restore()
         self.choice.observe(lambda _: self._choose(), "value")
         self.button.on_click(lambda _: self._commit())
         self.box = widgets.VBox(
             [widgets.HTML(html.markdown(question.ask)), self.choice, self.button, self.reply]
         )
 
+    def _restore(self) -> None:
+        options = {option.id: option for option in self._question.option}
+        entries = [e for e in self._memory.entries if isinstance(e.value, str) and e.value in options]
+        locked = [entry for entry in entries if self._is_guess and entry.correct is not None]
+        for entry in locked[:1] or entries[-1:]:
+            self.choice.value, self.button.disabled = options[entry.value], False
+            if entry.correct is not None:
+                self._judge()
+
     def _choose(self) -> None:
-        self.button.disabled = self.choice.value is None
-        self.reply.value = ""
+        if not self.choice.disabled:
+            self.button.disabled, self.reply.value = False, ""
+            self._memory.draft(self.choice.value.id)
 
     def _commit(self) -> None:
-        if chosen := self.choice.value:
-            warning = remember(self._lesson, self._part, chosen.id, chosen.correct)
-            self.reply.value = html.reply(self._question, chosen) + warning
+        if (chosen := self.choice.value) and not self.reply.value:
+            self._judge(self._memory.record(chosen.id, chosen.correct))
+
+    def _judge(self, warning: str = "") -> None:
+        self.reply.value = html.reply(self._question, self.choice.value) + warning
+        if self._is_guess:
+            self.choice.disabled = self.button.disabled = True
+            self.button.description = "Locked in"

@@ -8,7 +8,7 @@ from typing import Any
 import anywidget
 import traitlets
 
-from contextlab.charts.offline import stylesheet, vega_bundle, view_script
+from contextlab.charts.offline import vega_bundle, view_script
 from contextlab.course import html
 from contextlab.course.parts import View
 
@@ -21,13 +21,6 @@ class _Carrier(anywidget.AnyWidget):
 @cache
 def _carrier() -> _Carrier:
     return _Carrier(source=vega_bundle())
-
-
-class Styles(anywidget.AnyWidget):
-    """Brings the course's stylesheet to the page."""
-
-    _esm = "export default { render() {} };"
-    _css = stylesheet()
 
 
 def _as_text(value: Any, _widget: Any) -> str:

@@ -10,7 +10,7 @@ from contextlab.simulation import Category, Ledger, Request
 from .theme import COLOURS, COST_PARTS, WIDTH, colours, source
 
 Rows = list[dict[str, Any]]
-TOKEN_AXIS = alt.Axis(tickCount=5, labelExpr="format(datum.value, '~s')")
+TOKEN_AXIS = {"tickCount": 5, "labelExpr": "format(datum.value, '~s')"}
 
 
 def cost_rows(cases: Mapping[str, Iterable[Request]]) -> Rows:

@@ -1,14 +1,21 @@
 """Vega, and the script that draws a view, as text that needs no network."""
 
 import sys
+from contextlib import suppress
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
-import altair as alt
+from contextlab.output import write_atomically
 
 HERE = Path(__file__).parent
-VEGA_LITE = ".".join(alt.SCHEMA_VERSION.split(".")[:2])
 BUNDLE_FOR_BROWSERS = HERE / "vega-bundle.js"  # only an exported site has it
+
+
+def vega_lite() -> str:
+    import altair
+
+    return ".".join(altair.SCHEMA_VERSION.split(".")[:2])
 
 
 @cache
@@ -16,9 +23,24 @@ def vega_bundle() -> str:
     """A script that sets `window.vegaEmbed`. It can stand inside a <script> element."""
     if sys.platform == "emscripten":  # vl-convert does not run in a browser
         return BUNDLE_FOR_BROWSERS.read_text(encoding="utf-8")
+    from jupyter_core.paths import jupyter_data_dir
+
+    # Bundling takes a second and 100 MB, and gives the same script for as long as these two releases stay.
+    name = f"vega-{version('altair')}-{version('vl-convert-python')}.js"
+    kept = Path(jupyter_data_dir(), "contextlab", name)
+    with suppress(OSError):
+        return kept.read_text(encoding="utf-8")
+    script = _bundled()
+    with suppress(OSError):
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(kept, script.encode())
+    return script
+
+
+def _bundled() -> str:
     import vl_convert
 
-    script = vl_convert.javascript_bundle(None, vl_version=VEGA_LITE)  # type: ignore[arg-type]
+    script = vl_convert.javascript_bundle(None, vl_version=vega_lite())  # type: ignore[arg-type]
     return script.replace("</script", r"<\/script").replace("<!--", r"\x3C!--")
 
 

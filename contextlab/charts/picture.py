@@ -9,7 +9,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from .offline import VEGA_LITE
+from .offline import vega_lite
 
 WIDTH, _MARGIN, _LINE = 780, 12, 18
 _SANS = 'font-family="Arial, Liberation Sans, sans-serif"'
@@ -35,7 +35,7 @@ def picture(above: Iterable[Line], spec: dict[str, Any] | None, below: Iterable[
     parts: list[str] = []
     top = _write(parts, above, _MARGIN)
     if spec:
-        chart = vl_convert.vegalite_to_svg(spec, vl_version=VEGA_LITE, allowed_base_urls=[])
+        chart = vl_convert.vegalite_to_svg(spec, vl_version=vega_lite(), allowed_base_urls=[])
         width, height = (float(re.findall(rf' {side}="([\d.]+)"', chart)[0]) for side in ("width", "height"))
         scale = min(1.0, (WIDTH - 2 * _MARGIN) / width)
         parts.append(f'<g transform="translate({_MARGIN} {top + 8}) scale({scale})">{chart}</g>')

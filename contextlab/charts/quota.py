@@ -7,7 +7,7 @@ import altair as alt
 from .common import TOKEN_AXIS
 from .theme import CACHE_WRITE, COLOURS, WIDTH, source
 
-_SHARE_AXIS = alt.Axis(format="%", values=[0, 0.25, 0.5, 0.75, 1])
+_SHARE_AXIS = {"format": "%", "values": [0, 0.25, 0.5, 0.75, 1]}
 _CLOCK = "floor(datum.value) + ':00'"
 
 

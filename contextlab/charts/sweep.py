@@ -5,12 +5,16 @@ import altair as alt
 from .common import TOKEN_AXIS
 from .theme import COLOURS, WIDTH, source
 
-_WINDOW = alt.X(
-    "window:Q",
-    title="Auto-compact window (tokens, logarithmic)",
-    scale=alt.Scale(type="log", domain=[92_000, 1_080_000], nice=False),
-    axis=alt.Axis(values=[1e5, 1.5e5, 2e5, 3e5, 4e5, 5e5, 7e5, 1e6], labelExpr="format(datum.value, '~s')"),
-)
+
+def _window() -> alt.X:
+    return alt.X(
+        "window:Q",
+        title="Auto-compact window (tokens, logarithmic)",
+        scale=alt.Scale(type="log", domain=[92_000, 1_080_000], nice=False),
+        axis=alt.Axis(
+            values=[1e5, 1.5e5, 2e5, 3e5, 4e5, 5e5, 7e5, 1e6], labelExpr="format(datum.value, '~s')"
+        ),
+    )
 
 
 def _curve(field: str, title: str, colour: str, x: alt.X) -> alt.LayerChart:
@@ -27,11 +31,11 @@ def _curve(field: str, title: str, colour: str, x: alt.X) -> alt.LayerChart:
 
 def sweep_chart() -> alt.VConcatChart:
     """Datasets: "rows" and "extent" with window, usd and minutes; "now" and "stops" with window; "hint" with text."""
-    cost = _curve("usd", "Cost (USD)", COLOURS["Cost"], _WINDOW.title(None))
+    cost = _curve("usd", "Cost (USD)", COLOURS["Cost"], _window().title(None))
     hint = source("hint").mark_text(x=WIDTH / 2, y=85, fontSize=15).encode(text="text:N")
     return alt.vconcat(
         (cost + hint).properties(height=170),
-        _curve("minutes", "Waiting (min)", COLOURS["Waiting"], _WINDOW).properties(height=90),
+        _curve("minutes", "Waiting (min)", COLOURS["Waiting"], _window()).properties(height=90),
     )
 
 

@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
-import altair as alt
-
 from contextlab.simulation import Category
+
+from .later import altair_later
+
+with altair_later():
+    import altair as alt
 
 WIDTH = 600
 INK = "currentColor"  # the page's text colour, so that one chart serves the light and the dark theme

@@ -1,4 +1,4 @@
-"""Copy the lessons to the learner's folder, and open the first in JupyterLab."""
+"""Copy the lessons to the learner's folder, and open JupyterLab where they left off."""
 
 import argparse
 import os
@@ -6,11 +6,10 @@ import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from contextlab.course.catalogue import notebooks
 from contextlab.course.folder import copy_lessons, default_folder
+from contextlab.jupyter.shipped import use_course_settings
 from contextlab.output import refuse_unwritable_folder
 from contextlab.simulation.errors import InputError
-from contextlab.simulation.facts import DATA
 
 _JUPYTER_WRITES_TO = (
     "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "JUPYTERLAB_WORKSPACES_DIR", "IPYTHONDIR",
@@ -29,19 +28,14 @@ def run(arguments: argparse.Namespace) -> int:
     for line in [*copy_lessons(folder), f"Your lessons are in {folder}."]:
         print(line, flush=True)
 
-    # First on the path, so these settings win over the machine's, and the command line wins over them.
-    config_path = filter(None, [str(DATA / "jupyter"), os.environ.get("JUPYTER_CONFIG_PATH")])
-    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(config_path)
-    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")  # the kernel that has contextlab
+    use_course_settings()
     from jupyterlab.labapp import LabApp
 
-    first = next(iter(notebooks().values())).name
-    ours = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{first}"]
     with ExitStack() as stack:
         if not _jupyter_can_write():
             spare = stack.enter_context(tempfile.TemporaryDirectory(prefix="contextlab-"))
             os.environ.update({name: str(Path(spare, name)) for name in _JUPYTER_WRITES_TO})
-        LabApp.launch_instance([*ours, *arguments.jupyter_options])
+        LabApp.launch_instance([f"--ServerApp.root_dir={folder}", *arguments.jupyter_options])
     return 0
 
 

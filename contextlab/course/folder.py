@@ -1,5 +1,6 @@
 """The learner's copy of the lessons. Their edits are never overwritten."""
 
+import codecs
 import hashlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,10 +9,37 @@ import msgspec
 
 from contextlab.output import write_atomically
 from contextlab.simulation.errors import InputError
+from contextlab.simulation.facts import DATA, read_toml
 
 from .catalogue import LESSONS
 
-MANIFEST = ".contextlab-copies.json"  # each file's name: the digest of the version that we put there
+# Each file's name: the digest of the version that we last offered. "NAME#edition": see `edition`.
+MANIFEST = ".contextlab-copies.json"
+
+
+class _Cell(msgspec.Struct):
+    cell_type: str
+    source: str | list[str]
+
+
+class _Notebook(msgspec.Struct):
+    cells: list[_Cell]
+
+
+def edition(content: bytes) -> str:
+    """A digest of what was written in a file. Running and saving a notebook does not change it."""
+    try:
+        cells = msgspec.json.decode(content.removeprefix(codecs.BOM_UTF8), type=_Notebook).cells
+    except (ValueError, RecursionError):
+        return _digest(content)
+    written = ((cell.cell_type, "".join(cell.source)) for cell in cells)
+    # Shift+Enter in the last cell adds an empty one.
+    return _digest("".join(f"{kind}\0{source}\0" for kind, source in written if source.strip()).encode())
+
+
+def earlier_editions() -> dict[str, str]:
+    """By notebook. Version 0.1 put none into the manifest."""
+    return read_toml(DATA / "editions-0.1.toml", dict[str, str])
 
 
 def is_in_checkout(folder: Path) -> bool:
@@ -48,23 +76,29 @@ def copy_lessons(folder: Path, source: Path = LESSONS) -> list[str]:
 
 
 def _update(folder: Path, source: Path, copied: dict[str, str]) -> Iterator[str]:
+    earlier = earlier_editions()
     for name, content in _shipped(source):
-        target, digest = folder / name, _digest(content)
-        theirs = _digest(target.read_bytes()) if target.exists() else None
-        if theirs == digest:
-            copied[name] = digest
-        elif theirs is None or theirs == copied.get(name):
+        target, digest, ours = folder / name, _digest(content), edition(content)
+        present = target.read_bytes() if target.exists() else None
+        theirs = None if present is None else edition(present)
+        if present is not None and theirs == ours and digest in (copied.get(name), _digest(present)):
+            copied[f"{name}#edition"] = ours
+        elif (
+            present is None
+            or theirs in (ours, copied.get(f"{name}#edition"), earlier.get(name))
+            or _digest(present) == copied.get(name)
+        ):
             target.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(target, content)
-            copied[name] = digest
-            if theirs:
+            copied[f"{name}#edition"] = ours
+            if present is not None:
                 yield f"Updated {name}."
-        elif copied.get(name) != digest:
-            beside = target.with_stem(f"{target.stem}.new-{digest[:6]}")
+        elif copied.get(name) != digest and copied.get(f"{name}#edition") != ours:
+            beside = target.with_stem(f"{target.stem}.new-{ours[:6]}")
             if not beside.exists():
                 write_atomically(beside, content)
-            copied[name] = digest
-            yield f"A newer {name} exists. Yours is unchanged; the new one is {beside.name}."
+                yield f"A newer {name} exists. Yours is unchanged; the new one is {beside.name}."
+        copied[name] = digest
 
 
 def _shipped(source: Path) -> Iterator[tuple[str, bytes]]:

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import altair as alt
-
-from contextlab.charts.common import Rows
 from contextlab.charts.theme import specification
 from contextlab.practice import Mission
 
 from .controls import Control
+
+if TYPE_CHECKING:
+    import altair as alt
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class View:
     """What an explorer shows for one setting. All of it is plain text; the headline states the finding."""
 
     headline: str
-    data: Mapping[str, Rows] = field(default_factory=dict)
+    data: Mapping[str, list[dict[str, Any]]] = field(default_factory=dict)
     table: Sequence[Mapping[str, str]] = ()
     panels: Sequence[Panel] = ()
     note: str = ""
@@ -40,7 +40,7 @@ class Explorer:
 
     controls: Sequence[Control]
     view: Callable[..., View]
-    chart: Callable[[], alt.TopLevelMixin] | None = None
+    chart: "Callable[[], alt.TopLevelMixin] | None" = None
 
     @cached_property
     def spec(self) -> dict[str, Any] | None:

@@ -22,25 +22,22 @@ from .parts import Explorer, View
 Bundle = tuple[dict[str, Any], dict[str, Any]]  # an output's data and metadata
 
 
-def saved_view(explorer: Explorer, view: View) -> Bundle:
+def saved_view(explorer: Explorer, spec: dict[str, Any] | None, view: View) -> Bundle:
     frame = html.frame(view)
     # nbval ignores pictures. It does compare this digest, which changes whenever the picture would.
-    digest = hashlib.sha256(json.dumps([frame, explorer.spec], sort_keys=True).encode()).hexdigest()[:16]
+    digest = hashlib.sha256(json.dumps([frame, spec], sort_keys=True).encode()).hexdigest()[:16]
     settings = "; ".join(
         f"{control.label}: {label}"
         for control in explorer.controls
         for label, value in control.options.items()
         if value == control.default
     )
-    above = [("note", f"Run this cell to change it. {settings}")] if settings else []
+    above = [("note", f"To change it, choose Run > Run All Cells. {settings}")] if settings else []
     below: list[Line] = [("code", "\n".join(aligned(view.table)))] if view.table else []
     for panel in view.panels:
         below += [("title", panel.title), ("code", panel.text)]
     below += [("note", view.note)] if view.note else []
-    spec = explorer.spec and {
-        **explorer.spec,
-        "datasets": {**explorer.spec.get("datasets", {}), **frame["data"]},
-    }
+    spec = spec and {**spec, "datasets": {**spec.get("datasets", {}), **frame["data"]}}
     data, metadata = saved_picture([*above, ("headline", view.headline)], spec, below)
     return {**data, "text/plain": view.headline, PART: {"digest": digest}}, metadata
 
@@ -59,12 +56,12 @@ def saved_picture(above: list[Line], spec: dict[str, Any] | None, below: list[Li
     if sys.platform == "emscripten":  # vl-convert does not run in a browser
         return {}, {}
     key = picture_key(above, spec, below)
-    png = _built_pictures().get(key) or base64.b64encode(picture(above, spec, below)).decode()
+    png = built_pictures().get(key) or base64.b64encode(picture(above, spec, below)).decode()
     return {"image/png": png}, {"image/png": {"width": WIDTH, "key": key}}
 
 
 @cache
-def _built_pictures() -> dict[str, str]:
+def built_pictures() -> dict[str, str]:
     """Drawing takes seconds, and the built notebooks have nearly every picture already."""
     found = {}
     for path in LESSONS.glob("*.ipynb"):

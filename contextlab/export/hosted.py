@@ -8,14 +8,12 @@ import sys
 from pathlib import Path
 
 from contextlab.course.folder import copy_lessons
-from contextlab.simulation.facts import DATA
+from contextlab.jupyter.shipped import use_course_settings
 
 if __name__ == "__main__":
     folder, command = Path(sys.argv[1]).expanduser(), sys.argv[2:]
     for line in copy_lessons(folder):
         print(line, flush=True)
     os.chdir(folder)
-    config_path = filter(None, [str(DATA / "jupyter"), os.environ.get("JUPYTER_CONFIG_PATH")])
-    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(config_path)
-    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")  # the kernel that has contextlab
+    use_course_settings()
     os.execvp(command[0], command)

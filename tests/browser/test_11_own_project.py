@@ -1,5 +1,5 @@
 import pytest
-from lab_driver import close_notebook, command, open_notebook, run_all
+from lab_driver import close_notebook, command, open_lesson
 from playwright.sync_api import expect
 
 from contextlab.course.catalogue import notebooks
@@ -11,8 +11,7 @@ def test_a_learners_project_is_shown_as_text_and_not_saved(page, address, learne
     (learner_home / "MARKER/.claude/rules").mkdir(parents=True)
     (learner_home / "MARKER/.claude/rules/<b>gone.md").write_text("A rule.")
     name = notebooks()["11"].name
-    open_notebook(page, address, name)
-    run_all(page)
+    open_lesson(page, address, name)
     form = page.locator(".contextlab-your-project")
     form.get_by_label("Folder").fill("~/MARKER")
     form.get_by_role("button", name="Inspect").click()

@@ -4,7 +4,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from lab_driver import close_notebook, command, open_notebook, run_all
+from lab_driver import close_notebook, command, open_lesson
 from playwright.sync_api import expect
 
 from contextlab.course.catalogue import notebooks
@@ -64,8 +64,7 @@ def hand_results_in(page):
 
 def test_lesson_12_writes_a_policy_and_saves_nothing_of_the_team(page, address, learner_home):
     name = notebooks()["12"].name
-    open_notebook(page, address, name)
-    run_all(page)
+    open_lesson(page, address, name)
     write_a_policy(page)
     command(page, "docmanager:save")
     close_notebook(page)
@@ -76,7 +75,6 @@ def test_lesson_12_writes_a_policy_and_saves_nothing_of_the_team(page, address, 
 
 
 def test_a_downloaded_results_file_reaches_the_trainer(page, address):
-    open_notebook(page, address, "before-and-after.ipynb")
-    run_all(page)
+    open_lesson(page, address, "before-and-after.ipynb")
     hand_results_in(page)
     close_notebook(page)

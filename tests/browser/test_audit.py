@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from lab_driver import close_notebook, command, open_notebook, run_all
+from lab_driver import close_notebook, command, open_lesson
 from playwright.sync_api import expect
 
 from contextlab.cli import main
@@ -56,8 +56,7 @@ def test_the_page_draws_from_disk(page):
 @pytest.mark.same_tab
 def test_lesson_10_saves_nothing_of_the_learners_sessions(page, address, learner_home):
     name = notebooks()["10"].name
-    open_notebook(page, address, name)
-    run_all(page)
+    open_lesson(page, address, name)
     own = page.locator(".contextlab-your-sessions")
     own.locator("input[type=text]").fill(str(transcript(Path("MARKER.jsonl").resolve(), 50)))
     own.get_by_role("button", name="Read my sessions").click()

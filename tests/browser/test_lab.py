@@ -1,11 +1,9 @@
-import json
 import re
 
 import pytest
-from lab_driver import close_notebook, command, open_notebook, run_all
+from lab_driver import close_notebook, open_lesson, run_all
 from playwright.sync_api import expect
 
-from contextlab.course import progress
 from contextlab.course.catalogue import LESSONS, find_lesson, notebooks
 from contextlab.course.controls import combinations
 
@@ -64,16 +62,18 @@ def changes(page, explorer, part):
     ],
 )
 @pytest.mark.same_tab
-def test_notebook_shows_pictures_and_then_live_charts(page, address, path):
-    open_notebook(page, address, path.name)
-    pictures = path.read_text().count('"image/png": "')
-    expect(page.locator(".jp-OutputArea-output img")).to_have_count(pictures)
-
-    run_all(page)
+def test_notebook_is_live_when_it_opens(page, address, path):
+    open_lesson(page, address, path.name)
+    page.set_viewport_size({"width": 800, "height": 900})
+    page.wait_for_function("jupyterapp.shell.currentWidget.node.offsetWidth < 800")
+    tracks = [track.bounding_box()["width"] for track in page.locator(".noUi-target").all()]
+    page.set_viewport_size({"width": 1280, "height": 900})
+    page.wait_for_function("jupyterapp.shell.currentWidget.node.offsetWidth > 800")
+    assert all(width > 150 for width in tracks)
     expect(page.locator(".jp-OutputArea-output img")).to_have_count(0)
     expect(page.locator('[data-mime-type="application/vnd.jupyter.stderr"]')).to_have_count(0)
     assert "could not be drawn" not in page.inner_text(".jp-Notebook")
-    assert page.locator(".contextlab-verdict").count() == 0, "Run All must give no answer away"
+    assert page.locator(".contextlab-verdict").count() == 0, "a new lesson must give no answer away"
     assert page.evaluate(TOO_WIDE) == []
     for explorer in page.locator(".contextlab-explore").all():
         chart = explorer.locator(".contextlab-chart.vega-embed")
@@ -90,31 +90,8 @@ def test_notebook_shows_pictures_and_then_live_charts(page, address, path):
 
 
 @pytest.mark.same_tab
-def test_a_guess_is_answered_recorded_and_left_out_of_the_saved_file(page, address, learner_home):
-    name, folder = notebooks()["00"].name, learner_home / "contextlab"
-    earlier = progress.history(folder / progress.FILE)  # the tests share one learner
-    open_notebook(page, address, name)
-    run_all(page)
-    guess = page.locator(".contextlab-guess-first").first
-    guess.get_by_label("The same").check()
-    guess.get_by_text("Lock in my guess").click()
-    expect(guess.locator(".contextlab-verdict")).to_contain_text("Not quite")
-    command(page, "docmanager:save")
-    close_notebook(page)
-
-    assert progress.history(folder / progress.FILE) == [
-        *earlier,
-        progress.Entry(2, "start_here", "guess/evening", "same", False),
-    ]
-    saved = json.dumps(json.loads((folder / name).read_text()))
-    assert "image/png" in saved
-    assert "vnd.jupyter.widget" not in saved
-    assert "Not quite" not in saved
-
-
-@pytest.mark.same_tab
 def test_a_learners_own_chart_draws_offline(page, address):
-    open_notebook(page, address, notebooks()["01"].name)
+    open_lesson(page, address, notebooks()["01"].name)
     code = "import altair as alt\nalt.Chart(alt.Data(values=[{'x': 1}, {'x': 2}])).mark_bar().encode(x='x:O')"
     page.evaluate(
         "source => { jupyterapp.shell.currentWidget.content.model.sharedModel.addCell({cell_type: 'code', source}); }",

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from lab_driver import close_notebook, command, open_notebook, run_all
+from lab_driver import close_notebook, command, open_lesson
 from playwright.sync_api import expect
 
 from contextlab.course.catalogue import find_lesson
@@ -17,8 +17,7 @@ def test_a_learners_prompt_is_on_the_screen_and_in_no_state_and_no_file(page, ad
     ]
     transcript = learner_home / "own.jsonl"
     transcript.write_text("\n".join(map(json.dumps, rows)))
-    open_notebook(page, address, find_lesson("your_sessions").notebook.name)
-    run_all(page)
+    open_lesson(page, address, find_lesson("your_sessions").notebook.name)
     form = page.locator(".contextlab-your-summaries")
     form.get_by_label("Path").fill("~/own.jsonl")
     form.get_by_label("Path").press("Enter")

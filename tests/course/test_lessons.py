@@ -3,6 +3,8 @@
 import json
 import math
 import re
+import subprocess
+import sys
 
 import altair as alt
 import nbformat
@@ -11,12 +13,14 @@ import refresh
 from contextlab.widgets.exercise import ExerciseWidget, challenge_result
 from contextlab.widgets.explorer import ExplorerWidget
 
+from contextlab.charts.offline import vega_bundle
 from contextlab.course import html
 from contextlab.course.catalogue import COURSE, LESSONS, all_lessons, find_lesson, notebooks
 from contextlab.course.controls import combinations, defaults
 from contextlab.course.figures import bare_figures
 from contextlab.course.notebooks import PART, PLACES_WIDGET
 from contextlab.course.parts import Challenge, Exercise, Explorer
+from contextlab.course.prepared import prepare, prepared_file
 from contextlab.course.progress import TEST
 from contextlab.course.questions import questions, questions_file
 from contextlab.practice import Mission
@@ -147,7 +151,7 @@ def test_explorer_answers_every_setting(number, part):
 
 @each(Explorer)
 def test_each_control_changes_the_live_view(number, part):
-    live = ExplorerWidget(part)
+    live = ExplorerWidget(part, part.spec, part.view(**defaults(part.controls)))
     for control in (control for control in part.controls if control.options):
         for others in combinations([other for other in part.controls if other is not control]):
             frames = []
@@ -189,3 +193,23 @@ def test_challenge_passes_its_solution_and_fails_a_plausible_mistake(number, par
     assert [verdict.passed for verdict in verdicts] == [True, False]
     assert len(verdicts[1].message) > 30
     assert "Not yet" in challenge_result(part, object(), number, "test")
+
+
+@pytest.mark.parametrize("lesson", all_lessons().values(), ids=all_lessons())
+def test_what_the_build_prepared_is_current(lesson):
+    assert prepared_file(lesson).read_text(encoding="utf-8") == prepare(lesson), "run tools/refresh.py"
+
+
+def test_a_kernel_shows_every_part_without_a_chart_library():
+    program = """
+import sys
+from contextlab.jupyter.shipped import shipped_notebooks
+
+for name, notebook in shipped_notebooks().items():
+    for cell in notebook["cells"]:
+        if cell["placesWidget"] and "own_team()" not in cell["source"]:  # that form makes its own chart
+            exec(cell["source"])
+            assert not {"altair", "jsonschema", "vl_convert"} & set(sys.modules), (name, cell["source"])
+"""
+    vega_bundle.__wrapped__()  # once for each learner, and here for this test's home
+    subprocess.run([sys.executable, "-c", program], check=True)

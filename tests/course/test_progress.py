@@ -5,7 +5,7 @@ import pytest
 from contextlab.widgets import Lesson
 from contextlab.widgets.exam import ExamWidget
 from contextlab.widgets.exercise import ExerciseWidget
-from contextlab.widgets.frame import remember
+from contextlab.widgets.memory import Memory
 
 from contextlab.course import progress, results
 from contextlab.course.catalogue import find_lesson
@@ -34,7 +34,7 @@ def test_running_cells_records_nothing_and_a_failed_save_is_said():
     lesson.guess("evening"), lesson.exercise("meeting"), lesson.check("surprise", None), lesson.quiz()
     assert not progress.FILE.exists()
     progress.FILE.mkdir()
-    assert "not saved" in remember("00", "guess/evening", "same", False)
+    assert "not saved" in Memory("00", "guess/evening").record("same", False)
 
 
 def take(moment, right):
@@ -66,7 +66,7 @@ def test_an_exercise_is_stored_by_ids():
     live.controls.widgets["window"].label = "250k"
     live.controls.widgets["place"].index = 2
     live.button.click()
-    assert progress.history() == [
+    assert progress.history()[-1:] == [
         progress.Entry(2, "team_policy", "exercise/decide", {"window": "250000", "place": "project"}, True)
     ]
 

@@ -39,7 +39,7 @@ def test_the_hub_wants_a_real_login_and_stays_on_loopback():
 def test_a_learner_on_the_hub_gets_a_copy_and_keeps_their_edits(private_home, monkeypatch):
     monkeypatch.chdir(private_home)
     wrapper = HUB.Spawner.cmd[: HUB.Spawner.cmd.index(sys.executable, 1)]
-    first = started_by(wrapper) / HUB.Spawner.default_url.removeprefix("/lab/tree/")
+    first = started_by(wrapper) / notebooks()["00"].name
     assert first.exists()
     assert first.parent == private_home.resolve() / "contextlab"
     first.write_text("my notes")

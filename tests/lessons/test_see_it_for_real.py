@@ -8,7 +8,9 @@ from contextlab.content.see_it_for_real import views
 from contextlab.content.see_it_for_real.views import NEW, OLD, PARTS, differences
 from contextlab.widgets.explorer import ExplorerWidget
 
+from contextlab.course.catalogue import find_lesson
 from contextlab.course.controls import combinations
+from contextlab.course.prepared import opening
 from contextlab.probe import checks, real
 from contextlab.probe.recording import recordings
 from contextlab.probe.rule import PLACES, try_rule
@@ -90,7 +92,7 @@ def test_the_lesson_imports_nothing_that_a_browser_lacks():
 
 
 def test_a_new_place_is_never_shown_under_the_old_prediction():
-    live, frames = ExplorerWidget(PARTS["rule"]), []
+    live, frames = ExplorerWidget(PARTS["rule"], *opening(find_lesson("see_it_for_real"), "rule")), []
     live.controls.widgets["survives"].value = "yes"
     live.display.observe(lambda change: frames.append(change.new), "frame")
     live.controls.widgets["place"].value = "hook"

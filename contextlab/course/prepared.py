@@ -1,0 +1,70 @@
+"""What the build works out for a lesson, so that a kernel need not: its charts, and its opening view.
+
+A kernel ignores the file once the lesson's code has changed, and a test fails if it is stale for another reason.
+"""
+
+import hashlib
+import json
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from contextlab.charts.theme import CONFIG
+
+from . import html
+from .catalogue import LESSONS, LessonSource, find_lesson
+from .controls import defaults
+from .parts import Explorer, View
+
+
+class _Prepared(msgspec.Struct):
+    code_digest: str = ""
+    specs: dict[str, dict[str, Any]] = {}
+    openings: dict[str, View] = {}
+
+
+def prepared_file(lesson: LessonSource) -> Path:
+    return LESSONS / "_prepared" / f"{lesson.id}.json"
+
+
+def _code_digest(lesson: LessonSource) -> str:
+    code = "".join(path.read_text(encoding="utf-8") for path in sorted(lesson.folder.glob("*.py")))
+    return hashlib.sha256(code.encode()).hexdigest()[:16]
+
+
+def prepare(lesson: LessonSource) -> str:
+    """The file's text."""
+    explorers = lesson.parts_of(Explorer)
+    specs = {
+        name: {key: value for key, value in part.spec.items() if key != "config"}
+        for name, part in explorers.items()
+        if part.spec
+    }
+    placed = re.findall(r'lesson\.explore\("([^"]+)"', (lesson.folder / "lesson.md").read_text("utf-8-sig"))
+    openings = {}
+    for name in [name for name in placed if name in explorers][:1]:
+        view = explorers[name].view(**defaults(explorers[name].controls))
+        openings[name] = View(view.headline, html.frame(view)["data"], view.table, view.panels, view.note)
+    prepared = msgspec.to_builtins(_Prepared(_code_digest(lesson), specs, openings))
+    return json.dumps(prepared, separators=(",", ":"), allow_nan=False) + "\n"
+
+
+@cache
+def _read(lesson_id: str) -> _Prepared:
+    lesson = find_lesson(lesson_id)
+    try:
+        prepared = msgspec.json.decode(prepared_file(lesson).read_bytes(), type=_Prepared)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return _Prepared()
+    return prepared if prepared.code_digest == _code_digest(lesson) else _Prepared()
+
+
+def opening(lesson: LessonSource, name: str) -> tuple[dict[str, Any] | None, View]:
+    """An explorer's chart, and its view at the default setting."""
+    explorer, prepared = lesson.parts_of(Explorer)[name], _read(lesson.id)
+    spec = prepared.specs.get(name) or explorer.spec
+    view = prepared.openings.get(name) or explorer.view(**defaults(explorer.controls))
+    return spec and {**spec, "config": CONFIG}, view

@@ -1,0 +1,40 @@
+"""What the JupyterLab extension is told about the installed course."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from contextlab.course.catalogue import LESSONS, all_lessons
+from contextlab.course.folder import edition
+from contextlab.course.notebooks import PLACES_WIDGET
+from contextlab.simulation.facts import DATA
+
+SETTINGS = DATA / "jupyter"
+EXTENSION = SETTINGS / "labextensions" / "contextlab"
+
+
+def use_course_settings() -> None:
+    """For a Jupyter that starts from this process. They win over the machine's, and its options over them."""
+    for variable in ("JUPYTER_CONFIG_PATH", "JUPYTER_PATH"):
+        os.environ[variable] = os.pathsep.join(filter(None, [str(SETTINGS), os.environ.get(variable)]))
+    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")  # the kernel that has contextlab
+
+
+def shipped_notebooks(folder: Path = LESSONS) -> dict[str, dict[str, Any]]:
+    """By name, the first lesson first. Only the cells listed here ever run unasked."""
+    lessons = {lesson.notebook.name: lesson for lesson in all_lessons().values()}
+    found = {}
+    for path in sorted(folder.glob("*.ipynb")):
+        content, lesson = path.read_bytes(), lessons.get(path.name)
+        cells = [
+            {
+                "source": "".join(cell["source"]),
+                "placesWidget": PLACES_WIDGET in cell["metadata"].get("tags", []),
+            }
+            for cell in json.loads(content)["cells"]
+            if cell["cell_type"] == "code"
+        ]
+        identity = {"lesson": lesson.id, "number": lesson.number} if lesson else {}
+        found[path.name] = {**identity, "cells": cells, "edition": edition(content)}
+    return found

@@ -1,0 +1,72 @@
+// Where the learner stopped: the entry "place" of their progress (docs/teams.md) names a cell.
+import { silently } from "./run.js";
+
+const FILE = "progress.jsonl";
+const PAUSE_MILLISECONDS = 500;
+const GESTURES = ["wheel", "pointerdown", "touchstart", "keydown"];
+let lastRecorded;
+
+async function entries(app) {
+  const { contents } = app.serviceManager;
+  // Asking for a file that is not there would put a warning into the learner's terminal.
+  if (!(await contents.get("", { content: true })).content.some(({ name }) => name === FILE)) return [];
+  const file = await contents.get(FILE, { content: true, type: "file", format: "text" }).catch(() => ({ content: "" }));
+  return file.content.split("\n").flatMap((line) => {
+    try {
+      return [JSON.parse(line) ?? {}];
+    } catch {
+      return []; // a line that a crash tore
+    }
+  });
+}
+
+// Version 0.1 named a lesson by its number.
+const isAbout = (entry, { lesson, number }) => lesson && [lesson, number].includes(entry.lesson);
+
+export async function leftOff(app, { notebooks }) {
+  const nameFor = (entry) => Object.keys(notebooks).find((name) => isAbout(entry, notebooks[name]));
+  return (await entries(app)).map(nameFor).findLast(Boolean) ?? Object.keys(notebooks)[0];
+}
+
+export async function placeIn(app, shipped) {
+  return (await entries(app)).findLast((entry) => isAbout(entry, shipped) && ["place", "reset"].includes(entry.part))?.value;
+}
+
+// Shows the cell with that id, or the top, and records the place from then on. Returns that cell.
+export function keepPlace(panel, { lesson }, id) {
+  const cells = () => panel.content.widgets;
+  const scroller = panel.content.outerNode;
+  const below = (cell) => cell.node.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
+  const start = cells().find((cell) => cell.model.id === id) ?? cells()[0];
+
+  // While pictures turn into widgets, the cell is held still: until the learner or a link moves the page.
+  if (scroller.scrollTop === 0) {
+    let heldAt = 0;
+    const hold = () => {
+      scroller.scrollTop = start === cells()[0] ? 0 : scroller.scrollTop + below(start);
+      heldAt = scroller.scrollTop;
+    };
+    const holder = new ResizeObserver(hold);
+    holder.observe(panel.content.viewportNode);
+    const letGo = () => holder.disconnect();
+    for (const gesture of GESTURES) panel.node.addEventListener(gesture, letGo, { capture: true, passive: true });
+    scroller.addEventListener("scroll", () => Math.abs(below(start)) > 200 && scroller.scrollTop !== heldAt && letGo());
+  }
+
+  let pause;
+  function record() {
+    const here = cells().find((cell) => below(cell) + cell.node.offsetHeight > 60);
+    const entry = [lesson, "place", here?.model.id].map((text) => JSON.stringify(text)).join();
+    if (!here || !panel.isVisible || entry === lastRecorded || !panel.sessionContext.session?.kernel) return;
+    lastRecorded = entry;
+    silently(panel, `__import__("contextlab.course.progress").course.progress.record(${entry})`).catch(() => {});
+  }
+  function recordSoon() {
+    clearTimeout(pause);
+    pause = setTimeout(() => lesson && !panel.isDisposed && record(), PAUSE_MILLISECONDS);
+  }
+  scroller.addEventListener("scroll", recordSoon);
+  panel.sessionContext.kernelChanged.connect(recordSoon);
+  new IntersectionObserver(recordSoon).observe(panel.node);
+  return start;
+}

@@ -1,0 +1,70 @@
+// Makes a lesson live when it comes into view. contextlab/jupyter/shipped.py says what `course` holds.
+import { keepPlace, leftOff, placeIn } from "./place.js";
+import { addPrintButton } from "./print.js";
+import { runShippedCells, shippedCells } from "./run.js";
+import { replaceIfOutdated } from "./update.js";
+
+const { contextlab: course } = JSON.parse(document.getElementById("jupyter-config-data").textContent);
+const address = new URL(location.href); // before JupyterLab rewrites it
+const askedFor = address.searchParams.get("path") ?? decodeURIComponent(address.pathname.split("/tree/")[1] ?? "");
+const SETTLE_MILLISECONDS = 2000;
+
+// The newer copy beside an edited lesson counts too.
+function shippedAs(path) {
+  const name = path.replace(/\.new-[0-9a-f]{6}\.ipynb$/, ".ipynb");
+  return Object.hasOwn(course.notebooks, name) ? course.notebooks[name] : undefined;
+}
+
+async function launch(app) {
+  await app.restored;
+  if (askedFor) return;
+  await app.commands.execute("docmanager:open", { path: await leftOff(app, course) });
+  for (const widget of [...app.shell.widgets("main")]) if (widget.id.startsWith("launcher-")) widget.dispose();
+}
+
+// A restored tab shows for a moment before the one that the address names takes its place.
+async function seen(panel, launched, wasRestored) {
+  await launched;
+  if (askedFor && panel.context.path !== askedFor && wasRestored) {
+    await new Promise((resolve) => setTimeout(resolve, SETTLE_MILLISECONDS));
+  }
+  await new Promise((resolve) => {
+    const watcher = new IntersectionObserver(() => panel.isVisible && resolve(watcher.disconnect()));
+    watcher.observe(panel.node);
+  });
+}
+
+async function wake(app, panel, shipped) {
+  const { context, sessionContext } = panel;
+  await context.ready;
+  if (course.replacesOutdated) await replaceIfOutdated(app, context, shipped, course.earlierEditions);
+  if (!shippedCells(panel, shipped).length) return;
+  const start = keepPlace(panel, shipped, await placeIn(app, shipped));
+  await sessionContext.ready;
+  // All that the learner did is in their progress, so a closed lesson need not hold on to its memory.
+  sessionContext.kernelPreference = { ...sessionContext.kernelPreference, shutdownOnDispose: true };
+  if (sessionContext.session?.kernel?.name === course.kernel) await runShippedCells(panel, shipped, start);
+}
+
+export default {
+  id: "contextlab:lessons",
+  autoStart: true,
+  activate(app) {
+    if (!course) return; // a Jupyter that contextlab did not set up
+    let isRestored = false;
+    app.restored.then(() => (isRestored = true));
+    const launched = launch(app).catch(console.error);
+    app.docRegistry.addWidgetExtension("HTML Viewer", { createNew: addPrintButton });
+    app.docRegistry.addWidgetExtension("Notebook", {
+      createNew(panel, { path, sessionContext }) {
+        const shipped = shippedAs(path);
+        if (!shipped) return;
+        // The kernel waits until the tab is seen. ipywidgets breaks on a session that is ready without one.
+        const isSeen = seen(panel, launched, !isRestored);
+        const initialize = sessionContext.initialize.bind(sessionContext);
+        sessionContext.initialize = () => isSeen.then(initialize);
+        isSeen.then(() => wake(app, panel, shipped));
+      },
+    });
+  },
+};

@@ -3,7 +3,7 @@
 from typing import Any
 
 import ipywidgets as widgets
-from IPython import get_ipython
+from IPython.core.getipython import get_ipython
 
 from contextlab.course import html
 from contextlab.course.figures import fill

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
-from IPython import get_ipython
+from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 from contextlab.charts.theme import CONFIG

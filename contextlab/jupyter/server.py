@@ -55,7 +55,8 @@ class WarmKernels(AsyncMappingKernelManager):
         """Without the spare, which belongs to no notebook yet."""
         is_started = self._spare and self._spare.done() and not self._spare.exception()
         spare_id = self._spare.result() if self._spare and is_started else None
-        return [kernel for kernel in super().list_kernels() if kernel["id"] != spare_id]
+        listed = super().list_kernels()  # type: ignore[no-untyped-call]
+        return [kernel for kernel in listed if kernel["id"] != spare_id]
 
 
 def _jupyter_server_extension_points() -> list[dict[str, str]]:

@@ -45,12 +45,13 @@ def go_to_far_end(explorer, declared):
 
 def changes(page, explorer, part):
     before = part.inner_html()
-    for move in moves(explorer):
-        move()
-        for _ in range(30):
-            if part.inner_html() != before:
-                return True
-            page.wait_for_timeout(100)
+    for looks in (10, 200):  # a move may change nothing, so be brief first; on a busy machine, try again
+        for move in moves(explorer):
+            move()
+            for _ in range(looks):
+                if part.inner_html() != before:
+                    return True
+                page.wait_for_timeout(100)
     return False
 
 

@@ -6,12 +6,13 @@ import socket
 import subprocess
 import sys
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from contextlab.probe.checks import compare
+from contextlab.probe.real import RealClient
 from contextlab.probe.recording import read_recording, recordings
-from contextlab.simulation.facts import current_version
+from contextlab.probe.story import Setup, sent_by
 
 
 def probe(client: str, *options: str) -> tuple[int, dict[str, Any]]:
@@ -20,10 +21,6 @@ def probe(client: str, *options: str) -> tuple[int, dict[str, Any]]:
     if done.returncode not in (0, 1):
         sys.exit(done.returncode)
     return done.returncode, json.loads(done.stdout)
-
-
-def differing(result: dict[str, Any]) -> list[str]:
-    return [check["name"] for check in result["checks"] if not check["agrees"]]
 
 
 def holds(claim: str, is_true: bool) -> bool:
@@ -35,33 +32,32 @@ def check_client(client: str) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         status, result = probe(client, "--record", f"{folder}/fresh.json")
         fresh = read_recording(Path(folder, "fresh.json"))
-    version, today, stored = fresh.client, current_version(), recordings().get(fresh.client)
-    results = [
-        holds(f"{version} agrees with its own facts in {len(result['checks'])} checks", status == 0),
-        holds(
-            f"{version} does what its recording says",
-            stored is not None and stored.outcomes == fresh.outcomes,
-        ),
-    ]
-    if stored and version != today:
-        status, result = probe(client, "--as-version", today)
-        changed = [check.name for check in compare(stored.outcomes, stored.cases, today) if not check.agrees]
-        entries = sorted(
-            {entry for check in result["checks"] if not check["agrees"] for entry in check["edit"]}
-        )
-        claim = f"{version} as {today} differs in {len(changed)} checks, and exits {status}"
-        results.append(
-            holds(
-                "\n         ".join([claim, *entries]), (differing(result), status) == (changed, bool(changed))
-            )
-        )
-    return all(results)
+    version, stored = fresh.client, recordings().get(fresh.client)
+    agrees = holds(f"{version} agrees with its own facts in {len(result['checks'])} checks", status == 0)
+    is_recorded = stored is not None and stored.outcomes == fresh.outcomes
+    return holds(f"{version} does what its recording says", is_recorded) and agrees
+
+
+def check_upgrade(old_program: str, new_program: str) -> bool:
+    """This takes two clients, so it is no part of the command."""
+    old, new = RealClient(Path(old_program)), RealClient(Path(new_program))
+    with old.scene(Setup()) as scene:
+        with old.print_mode(scene) as session:
+            session.ask("Hello.")
+            session.window_tokens()  # by its answer, the transcript holds the reply
+        with new.print_mode(scene, "--continue") as session:
+            session.ask("Go on.")
+        before, after = sent_by("turn", scene.api.sent)
+    same = "the same as" if after.continues else "different from"
+    print(f"       resumed in {new.version}, the request's start is {same} that of {old.version}")
+    return holds("the system prompt stays after the upgrade", before.system == after.system != "")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clients", nargs="+", metavar="PATH")
+    parser.add_argument("clients", nargs="+", metavar="PATH", help="oldest first")
     clients = parser.parse_args().clients
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         sys.exit("Run this in a network namespace that has only loopback: docs/probe.md has the command.")
-    sys.exit(0 if all([check_client(client) for client in clients]) else 1)  # noqa: C419 (probe them all)
+    results = [*map(check_client, clients), *(check_upgrade(*pair) for pair in pairwise(clients))]
+    sys.exit(0 if all(results) else 1)

@@ -5,6 +5,7 @@ import datetime
 import json
 import signal
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from contextlab.output import refuse_foreign_file, write_own_file
@@ -27,9 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--as-version", metavar="V", help="compare with the facts of this release, not its own"
     )
     parser.add_argument("--json", action="store_true", help="print every check as JSON")
-    parser.add_argument(
-        "--record", type=Path, metavar="FILE", help="write what the client did, as a recording"
+    part = parser.add_mutually_exclusive_group()
+    part.add_argument(
+        "--only", nargs="+", choices=checks.SECTIONS, metavar="SECTION", help="run only these: %(choices)s"
     )
+    part.add_argument("--record", type=Path, metavar="FILE", help="write what the client did, as a recording")
     parser.add_argument(
         "--timeout",
         type=float,
@@ -52,7 +55,9 @@ def run(arguments: argparse.Namespace) -> int:
     endings = (number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP"))
     handlers = {number: signal.signal(number, signal.default_int_handler) for number in endings}
     try:
-        recording = _observe(RealClient(arguments.client, arguments.timeout))
+        recording = _observe(
+            RealClient(arguments.client, arguments.timeout), arguments.only or checks.SECTIONS
+        )
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
@@ -68,7 +73,10 @@ def run(arguments: argparse.Namespace) -> int:
     return 0 if all(check.agrees for check in results) else 1
 
 
-def _observe(client: RealClient) -> Recording:
+def _observe(client: RealClient, sections: Sequence[str]) -> Recording:
     cases = nearest_recording(client.version).cases
-    outcomes = checks.observe(client, cases, lambda section: print(f"Probing {section}…", file=sys.stderr))
+    outcomes = {}
+    for section in sections:
+        print(f"Probing {section}…", file=sys.stderr)
+        outcomes[section] = checks.observe(client, section, cases)
     return Recording(client.version, datetime.date.today(), cases, outcomes)

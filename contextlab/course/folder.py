@@ -104,7 +104,7 @@ def _update(folder: Path, source: Path, copied: dict[str, str]) -> Iterator[str]
 def _shipped(source: Path) -> Iterator[tuple[str, bytes]]:
     for path in sorted(source.rglob("*")):
         name = path.relative_to(source)
-        is_lesson = path.suffix in (".ipynb", ".md", ".html", ".toml")
+        is_lesson = path.suffix in (".ipynb", ".md", ".html", ".toml", ".py")
         if is_lesson and not any(part.startswith((".", "_")) for part in name.parts):
             yield name.as_posix(), path.read_bytes()
 

@@ -226,7 +226,13 @@ def _disk(play: Play, followed: Followed) -> list[Data]:
         about = "A hook is a script that Claude Code runs. It does not depend on what is in the window."
         entries.append(
             entry(
-                "", f"Hook: {hook.matcher}", 0, Category.SYSTEM, "runs outside", about, source.literal(hook)
+                "",
+                f"Hook: {hook.contains or hook.matcher}",
+                0,
+                Category.SYSTEM,
+                "runs outside",
+                about,
+                source.literal(hook),
             )
         )
     for name, messages in [saved for saved in play.conversations.items() if saved[1]][-2:]:

@@ -7,26 +7,19 @@ from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import count
 from socketserver import TCPServer, ThreadingMixIn
-from typing import Any, NamedTuple
+from typing import Any
 
-from .story import Sent, Usage
+from .requests import Json, asks_for_summary, describe, text_of
+from .story import AGENT_TASK, Reply, Sent, Usage
 
 MOST_REQUEST_BYTES = 32_000_000
 MOST_REQUESTS = 200
 EMPTY_SUMMARY = "<summary>Nothing was kept.</summary>"
-Json = dict[str, Any]
-
-
-class Reply(NamedTuple):
-    text: str = ""
-    tool: str = ""
-    arguments: Json | None = None
-    usage: Usage | None = None  # by default, four characters of the request are a token
-    to_subagent: bool = False
 
 
 class ScriptedApi(ThreadingMixIn, HTTPServer):
     daemon_threads = True
+    request_queue_size = 64  # subagents call side by side
 
     def __init__(self, key: str) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -35,6 +28,10 @@ class ScriptedApi(ThreadingMixIn, HTTPServer):
         self.sent: list[Sent] = []
         self.surprises: list[str] = []
         self.was_reached = False
+        self.expects_errors = False  # of tools
+        self.stalls_subagents = False  # they get no answer, and so keep running
+        self._is_over = threading.Event()
+        self._last_turn: Json | None = None
         self._ids = count(1)
         self._lock = threading.Lock()
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -46,6 +43,7 @@ class ScriptedApi(ThreadingMixIn, HTTPServer):
         """A client that is ended in mid-request is no news."""
 
     def __exit__(self, *_: object) -> None:
+        self._is_over.set()
         self.shutdown()
         self.server_close()
 
@@ -54,40 +52,35 @@ class ScriptedApi(ThreadingMixIn, HTTPServer):
         return f"http://127.0.0.1:{self.server_address[1]}"
 
     def answer(self, request: Json) -> Json:
-        text = "\n".join(_strings([request.get("system"), request.get("tools"), request["messages"]]))
-        content = [message for message in request["messages"] if message["role"] == "user"][-1]["content"]
-        last_prompt = [{"text": content}] if isinstance(content, str) else content
         with self._lock:
             if len(self.sent) >= MOST_REQUESTS:
                 raise ValueError(f"more than {MOST_REQUESTS} requests")
-            if any(block.get("is_error") for block in last_prompt):
+            sent = describe(request, self._last_turn)
+            if not self.expects_errors and any(is_error for _, is_error in sent.results):
                 raise ValueError("the error of a tool that should have worked")
-            if any("<summary>" in block.get("text", "") for block in last_prompt):
-                reply = Reply(EMPTY_SUMMARY)
-                self.sent.append(Sent("summary", text))
-            elif self.script and request.get("tools"):
+            is_stalled = self.stalls_subagents and AGENT_TASK in text_of(request["messages"][0])
+            if asks_for_summary(request):
+                reply, sent = Reply(EMPTY_SUMMARY), sent._replace(kind="summary")
+            elif self.script and sent.tools and not is_stalled:
                 reply = self.script.popleft()
-                self.sent.append(Sent("subagent" if reply.to_subagent else "turn", text))
+                sent = sent._replace(kind="subagent" if reply.to_subagent else "turn")
             else:
                 reply = Reply("Not in the script.")
-                self.sent.append(Sent("other", text))
-            return _message(reply, request["model"], len(text) // 4, next(self._ids))
-
-
-def _strings(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _strings(inner)
+            if sent.kind == "turn":
+                self._last_turn = request
+            self.sent.append(sent)
+            message = _message(reply, request["model"], len(sent.text) // 4, next(self._ids))
+        if is_stalled:
+            self._is_over.wait()
+        return message
 
 
 def _message(reply: Reply, model: str, counted_tokens: int, number: int) -> Json:
     usage = reply.usage or Usage(uncached=counted_tokens)
     content: list[Json] = [{"type": "text", "text": reply.text}] if reply.text else []
-    if reply.tool:
+    for call in range(reply.calls if reply.tool else 0):
         content.append(
-            {"type": "tool_use", "id": f"toolu_{number}", "name": reply.tool, "input": reply.arguments}
+            {"type": "tool_use", "id": f"toolu_{number}_{call}", "name": reply.tool, "input": reply.arguments}
         )
     return {
         "id": f"msg_{number}",
@@ -147,7 +140,7 @@ class _Handler(BaseHTTPRequestHandler):
                 return self._refuse(413, f"a request of {size:,} bytes")
             request = json.loads(self.rfile.read(size))
             if path.endswith("count_tokens"):
-                return self._send(200, json.dumps({"input_tokens": sum(map(len, _strings(request))) // 4}))
+                return self._send(200, json.dumps({"input_tokens": len(text_of(request)) // 4}))
             message = self.server.answer(request)
         except (json.JSONDecodeError, UnicodeDecodeError, LookupError, TypeError, AttributeError):
             return self._refuse(400, "a request that is not in the format of the Messages API")

@@ -8,7 +8,7 @@ from contextlab.simulation import Session, Settings
 from contextlab.simulation.models import model
 from contextlab.simulation.window import AUTO
 
-from .story import Finding, Setup, Stage, Usage, summaries
+from .story import Observation, Setup, Stage, Usage, summaries
 
 Case = Mapping[str, Any]
 
@@ -22,11 +22,15 @@ def _rests_on(case: Case) -> tuple[str, ...]:
     session = Session(case["model"], settings=_setup(case).settings)
     if "command" in case:
         session.autocompact(case["command"])
+    if session.window.trigger_tokens is None:
+        return ("percent_override",)
     if "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE" in case.get("env", {}):
         return ("percent_override", "percent_reserve_tokens")
     written = [place.written for place in (session.window.winner, *session.window.others)]
     if any(isinstance(size, int) and size > session.client.max_window_tokens for size in written):
         return ("clamps_large_window",)
+    if case.get("flag") == AUTO and session.window.others:
+        return ("auto_flag_gives_default", "default_window_tokens")
     is_default = session.window.winner.written in (None, AUTO)
     return ("default_window_tokens",) if is_default else ("window_precedence",)
 
@@ -38,19 +42,19 @@ def name_of(case: Case) -> str:
     return " ".join([case["model"], *settings])
 
 
-def window(stage: Stage, case: Case) -> Finding:
+def window(stage: Stage, case: Case) -> Observation:
     with stage(_setup(case)) as session:
         if "command" in case:
             session.autocompact(case["command"])
-        return Finding(name_of(case), session.window_tokens(), _rests_on(case))
+        return Observation(name_of(case), session.window_tokens(), _rests_on(case))
 
 
-def trigger(stage: Stage, case: Case) -> Finding:
+def trigger(stage: Stage, case: Case) -> Observation:
     with stage(_setup(case)) as session:
         session.ask("Hello.")
         session.ask("Do the work.", claims_tokens=case["context"])
         session.ask("Go on.")
-        return Finding(name_of(case), summaries(session) > 0, (*_rests_on(case), "reserve_tokens"))
+        return Observation(name_of(case), summaries(session) > 0, (*_rests_on(case), "reserve_tokens"))
 
 
 _BILLS = {
@@ -63,15 +67,15 @@ _BILLS = {
 }
 
 
-def price(stage: Stage, case: Case) -> Finding:
+def price(stage: Stage, case: Case) -> Observation:
     with stage(_setup(case)) as session:
         usd = {name: round(session.cost_usd(usage), 6) for name, usage in _BILLS.items()}
-    return Finding(name_of(case), usd, (model(case["model"]).id,))
+    return Observation(name_of(case), usd, (model(case["model"]).id,))
 
 
 class CaseList(NamedTuple):
     outcome_key: str
-    story: Callable[[Stage, Case], Finding]
+    story: Callable[[Stage, Case], Observation]
 
 
 CASE_LISTS = {

@@ -1,17 +1,20 @@
-"""Tell every story on a stage, and compare the outcomes with the prediction."""
+"""Tell every story to a client, try every claim on it, and compare what it did with the prediction."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from contextlab.simulation import facts
 
-from . import compaction, loading, survival
+from . import agents, cache, compaction, interactive, loading, survival, take_home
 from .cases import CASE_LISTS, Case
-from .recording import Outcomes
+from .recording import Seen
 from .simulated import simulation
-from .story import Finding, Stage
+from .story import Claim, Observation, Stage
 
-STORIES: dict[str, Callable[[Stage], Iterator[Finding]]] = {
+if TYPE_CHECKING:
+    from .real import RealClient
+
+STORIES: dict[str, Callable[[Stage], Iterator[Observation]]] = {
     "survival": survival.survival,
     "requests_made_by_clear": survival.requests_made_by_clear,
     "loading": loading.loading,
@@ -20,8 +23,16 @@ STORIES: dict[str, Callable[[Stage], Iterator[Finding]]] = {
     "verbatim": compaction.verbatim,
     "restored": compaction.restored,
     "thrashing": compaction.thrashing,
+    "cache": cache.cache,
 }
-SECTIONS = (*STORIES, *CASE_LISTS)
+CLAIMS: dict[str, list[Claim]] = {
+    "summary": compaction.SUMMARY_CLAIMS,
+    "settings": loading.SETTINGS_CLAIMS,
+    "agents": agents.CLAIMS,
+    "terminal": interactive.CLAIMS,
+    "take_home": take_home.CLAIMS,
+}
+SECTIONS = (*STORIES, *CLAIMS, *CASE_LISTS)
 Cases = Mapping[str, list[Case]]
 
 
@@ -42,32 +53,46 @@ class Check(NamedTuple):
 
     @property
     def edit(self) -> list[str]:
-        """Where in data/ the prediction comes from."""
-        files = facts.fact_files()
-        return [f"data/{f'facts/{files[e]}' if e in files else 'models.toml'}: {e}" for e in self.entries]
+        """Where the prediction comes from."""
+        return [_place_of(entry) for entry in self.entries]
 
 
-def findings(stage: Stage, section: str, cases: Cases) -> list[Finding]:
+def _place_of(entry: str) -> str:
+    if entry.startswith(take_home.FOLDER):
+        return entry
+    files = facts.fact_files()
+    return f"data/facts/{files[entry]}: {entry}" if entry in files else f"data/models.toml: {entry}"
+
+
+def observe(client: "RealClient", section: str, cases: Cases) -> dict[str, Any]:
+    if section in CLAIMS:
+        return {claim.name: claim.see(client) for claim in CLAIMS[section]}
+    return {found.name: found.value for found in _tell(client, section, cases)}
+
+
+def predict(version: str, section: str, cases: Cases) -> list[Observation]:
+    if section in CLAIMS:
+        return [Observation(c.name, _claimed(c, version), (c.entry,)) for c in CLAIMS[section]]
+    return _tell(simulation(version), section, cases) if section in SECTIONS else []
+
+
+def compare(outcomes: Seen, cases: Cases, version: str) -> list[Check]:
+    """Each outcome beside what the facts of `version` predict. A recording may be older than some stories."""
+    checks = []
+    for section, observed in outcomes.items():
+        by_name = {found.name: found for found in predict(version, section, cases)}
+        for name, value in observed.items():
+            _, expected, entries = by_name.get(name, Observation(name, "no story predicts this", ()))
+            checks.append(Check(section, name, expected, value, entries))
+    return checks
+
+
+def _tell(stage: Stage, section: str, cases: Cases) -> list[Observation]:
     if section in STORIES:
         return list(STORIES[section](stage))
     return [CASE_LISTS[section].story(stage, case) for case in cases[section]]
 
 
-def observe(stage: Stage, cases: Cases, announce: Callable[[str], object] = str) -> Outcomes:
-    outcomes = {}
-    for section in SECTIONS:
-        announce(section)
-        outcomes[section] = {found.name: found.value for found in findings(stage, section, cases)}
-    return outcomes
-
-
-def compare(outcomes: Outcomes, cases: Cases, version: str) -> list[Check]:
-    """Each outcome beside what the facts of `version` predict. A recording may be older than some stories."""
-    checks = []
-    for section, observed in outcomes.items():
-        predicted = findings(simulation(version), section, cases) if section in SECTIONS else []
-        by_name = {found.name: found for found in predicted}
-        for name, value in observed.items():
-            _, expected, entries = by_name.get(name, Finding(name, "no story predicts this", ()))
-            checks.append(Check(section, name, expected, value, entries))
-    return checks
+def _claimed(claim: Claim, version: str) -> Any:
+    stated = facts.value(claim.entry, version) if claim.entry in facts.all_facts() else None
+    return claim.value if stated is None else stated

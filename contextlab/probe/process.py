@@ -19,7 +19,14 @@ MOST_LINE_BYTES = 32_000_000
 
 
 class Process:
-    def __init__(self, command: Sequence[str], folder: Path, environment: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        command: Sequence[str],
+        folder: Path,
+        environment: Mapping[str, str],
+        terminal: int | None = None,
+    ) -> None:
+        """It talks through pipes, or else through the child's end of a pseudo-terminal."""
         self._complaints = tempfile.TemporaryFile()  # noqa: SIM115 (closed on exit)
         self._unread = b""
         try:
@@ -27,8 +34,8 @@ class Process:
                 command,
                 cwd=folder,
                 env=environment,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
+                stdin=terminal or subprocess.PIPE,
+                stdout=terminal or subprocess.PIPE,
                 stderr=self._complaints,
                 bufsize=0,
                 start_new_session=True,  # its own group, so that its children end with it

@@ -1,29 +1,30 @@
 """Act a story out with a real Claude Code client."""
 
 import json
-import os
 import re
 import secrets
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
-from .api import Reply, ScriptedApi
+from contextlab.simulation.session import Effort
+
+from .api import ScriptedApi
 from .guards import refuse_unsafe_start
 from .process import Process
 from .sandbox import Sandbox
-from .story import AGENT_READS, AGENT_REPORT, AGENT_TASK, ProbeError, Setup, Tool, Usage
+from .scene import Scene
+from .story import AGENT_READS, AGENT_REPORT, AGENT_TASK, ProbeError, Reply, Setup, Tool, Usage
+from .terminal import Terminal, open_terminal
 
 TIMEOUT_SECONDS = 60
-_OPTIONS = [
-    "-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
-    "--permission-mode", "acceptEdits", "--allowedTools", "Read,Skill,Agent,Bash(sort:*)",
-]  # fmt: skip
+_PRINT_MODE = ["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
 
 
 class _ContextUsage(msgspec.Struct):
@@ -38,6 +39,7 @@ class _Event(msgspec.Struct):
     result: str = ""
     total_cost_usd: float = 0.0
     context_usage: _ContextUsage | None = None
+    response: dict[str, Any] = {}
 
 
 class RealClient:
@@ -52,13 +54,33 @@ class RealClient:
 
     @contextmanager
     def __call__(self, setup: Setup) -> Iterator["RealSession"]:
-        flag = [] if setup.settings.flag is None else ["--autocompact", setup.settings.flag]
-        with self._started(setup, [*_OPTIONS, "--model", setup.model, *flag]) as session:
+        with self.scene(setup) as scene, self.print_mode(scene) as session:
             yield session
 
+    @contextmanager
+    def scene(self, setup: Setup) -> Iterator[Scene]:
+        with (
+            tempfile.TemporaryDirectory(prefix="contextlab-probe-") as folder,
+            ScriptedApi(f"dummy-{secrets.token_hex(8)}") as api,
+        ):
+            try:
+                yield Scene(setup, Sandbox(Path(folder), setup), api)
+            except TimeoutError:
+                raise ProbeError(
+                    f"the client gave no answer within {self.timeout_seconds:g} seconds"
+                ) from None
+
+    @contextmanager
+    def print_mode(self, scene: Scene, *options: str) -> Iterator["RealSession"]:
+        with scene.start(self.program, [*_PRINT_MODE, *options]) as process:
+            yield RealSession(process, scene, self.timeout_seconds)
+
+    def terminal(self, scene: Scene, *options: str) -> AbstractContextManager[Terminal]:
+        return open_terminal(self.program, scene, options, self.timeout_seconds)
+
     def _ask_version(self) -> str:
-        with self._started(Setup(), ["--version"]) as session:
-            line = session.process.read_line(time.monotonic() + self.timeout_seconds)
+        with self.scene(Setup()) as scene, scene.start(self.program, ["--version"]) as process:
+            line = process.read_line(time.monotonic() + self.timeout_seconds)
         found = re.match(r"(\d+\.\d+\.\d+)\S* \(Claude Code\)", line)
         if not found:
             raise ProbeError(f"{self.program} is not Claude Code: to --version it answers {line[:80]!r}")
@@ -74,49 +96,23 @@ class RealClient:
                     f"If {self.program} is a wrapper script, give the program behind it"
                 )
 
-    @contextmanager
-    def _started(self, setup: Setup, options: list[str]) -> Iterator["RealSession"]:
-        with (
-            tempfile.TemporaryDirectory(prefix="contextlab-probe-") as folder,
-            ScriptedApi(f"dummy-{secrets.token_hex(8)}") as api,
-        ):
-            sandbox = Sandbox(Path(folder), setup)
-            environment = {
-                **setup.settings.env,
-                "PATH": os.defpath,
-                "HOME": str(sandbox.home),
-                "TMPDIR": str(sandbox.root / "tmp"),
-                "CLAUDE_CODE_TMPDIR": str(sandbox.root / "tmp"),
-                "CLAUDE_CONFIG_DIR": str(sandbox.home / ".claude"),
-                "ANTHROPIC_API_KEY": api.key,
-                "ANTHROPIC_BASE_URL": api.url,
-                "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-            }
-            with Process([str(self.program), *options], sandbox.project, environment) as process:
-                try:
-                    yield RealSession(process, api, sandbox, self.timeout_seconds)
-                except TimeoutError:
-                    raise ProbeError(
-                        f"the client gave no answer within {self.timeout_seconds:g} seconds"
-                    ) from None
-
 
 class RealSession:
-    def __init__(self, process: Process, api: ScriptedApi, sandbox: Sandbox, timeout_seconds: float) -> None:
-        self.process, self.api, self._sandbox = process, api, sandbox
+    def __init__(self, process: Process, scene: Scene, timeout_seconds: float) -> None:
+        self.process, self.api, self.sandbox = process, scene.api, scene.sandbox
         self.timeout_seconds = timeout_seconds
         self._spent_usd = 0.0
         self._outputs = count(1)
-        self.sent = api.sent
+        self.sent = scene.api.sent
 
     def ask(
         self, text: str, tools: Sequence[Tool] = (), *, reply: str = "Done.", claims_tokens: int | None = None
     ) -> bool:
-        rounds = [scripted for tool in tools for scripted in self._replies(tool)]
-        return self._play(text, [*rounds, Reply(reply, usage=_claim(claims_tokens))])
+        rounds = [scripted for tool in tools for scripted in self.replies(tool)]
+        return self.play(text, [*rounds, Reply(reply, usage=_claim(claims_tokens))])
 
     def edit(self, path: str, text: str) -> None:
-        self._sandbox.write(path, text)
+        self.sandbox.write(path, text)
 
     def compact(self) -> None:
         self._say("/compact")
@@ -127,6 +123,19 @@ class RealSession:
     def autocompact(self, size: str) -> None:
         self._say(f"/autocompact {size}")
 
+    def switch_model(self, model: str) -> None:
+        self._say(f"/model {model}")
+
+    def effort(self, level: Effort) -> None:
+        self._say(f"/effort {level}")
+
+    def connect(self) -> None:
+        server = {"command": "python3", "args": [str(Path(__file__).with_name("mcp_server.py"))]}
+        request = {"subtype": "mcp_set_servers", "servers": {"notes": server}}
+        ending = self._exchange({"type": "control_request", "request_id": "1", "request": request})[-1]
+        if ending.response.get("response", {}).get("errors") != {}:
+            raise _unknown("it did not connect the MCP server")
+
     def window_tokens(self) -> int:
         for event in self._say("/context"):
             if event.context_usage:
@@ -135,28 +144,28 @@ class RealSession:
 
     def cost_usd(self, usage: Usage) -> float:
         before_usd = self._spent_usd
-        self._play("What does this cost?", [Reply("This much.", usage=usage)])
+        self.play("What does this cost?", [Reply("This much.", usage=usage)])
         return self._spent_usd - before_usd
 
-    def _replies(self, tool: Tool) -> list[Reply]:
+    def replies(self, tool: Tool) -> list[Reply]:
         usage = _claim(tool.claims_tokens)
         match tool.kind:
             case "read":
-                return [Reply("", "Read", {"file_path": str(self._sandbox.locate(tool.target))}, usage)]
+                return [Reply("", "Read", {"file_path": str(self.sandbox.locate(tool.target))}, usage)]
             case "shell":  # not cat, which the client counts as reading the file
                 name = f"output-{next(self._outputs)}.txt"
-                self._sandbox.write(name, tool.target)
+                self.sandbox.write(name, tool.target)
                 return [Reply("", "Bash", {"command": f"sort {name}"}, usage)]
             case "skill":
                 return [Reply("", "Skill", {"skill": tool.target}, usage)]
             case "agent":
                 kind = "general-purpose" if tool.target == "general" else tool.target
                 task = {"description": "Look", "prompt": AGENT_TASK, "subagent_type": kind}
-                work = [*self._replies(Tool("read", AGENT_READS)), Reply(AGENT_REPORT)]
+                work = [*self.replies(Tool("read", AGENT_READS)), Reply(AGENT_REPORT)]
                 call = Reply("", "Agent", {**task, "run_in_background": False}, usage)
                 return [call, *(reply._replace(to_subagent=True) for reply in work)]
 
-    def _play(self, prompt: str, replies: list[Reply]) -> bool:
+    def play(self, prompt: str, replies: list[Reply]) -> bool:
         before = len(self.sent)
         self.api.script.extend(replies)
         ending = self._say(prompt)[-1]
@@ -168,27 +177,32 @@ class RealSession:
             raise ProbeError(f"the client reported an error: {ending.result[:300]}")
         if unused:
             raise _unknown(f"it asked for {len(replies) - unused} of the {len(replies)} scripted replies")
-        if not any(prompt in request.text for request in self.sent[before:]):
+        if not prompt.startswith("/") and not any(prompt in request.text for request in self.sent[before:]):
             raise _unknown("none of its requests holds the prompt")
         if ending.result.strip() != replies[-1].text.strip():
             raise _unknown("its answer is not the scripted reply")
         return True
 
     def _say(self, prompt: str) -> list[_Event]:
-        """Send a prompt or a command, and return the client's events up to its result."""
-        self.process.write_line(json.dumps({"type": "user", "message": {"role": "user", "content": prompt}}))
+        events = self._exchange({"type": "user", "message": {"role": "user", "content": prompt}})
+        self._spent_usd = events[-1].total_cost_usd
+        return events
+
+    def _exchange(self, message: dict[str, Any]) -> list[_Event]:
+        """Send one line, and return the client's events up to its answer."""
+        self.process.write_line(json.dumps(message))
+        ending = "result" if message["type"] == "user" else "control_response"
         deadline = time.monotonic() + self.timeout_seconds
         events: list[_Event] = []
-        while not events or events[-1].type != "result":
+        while not events or events[-1].type != ending:
             try:
                 event = msgspec.json.decode(self.process.read_line(deadline), type=_Event)
             except msgspec.DecodeError as error:
                 raise _unknown(f"it printed something other than its JSON events ({error})") from None
             if self.api.surprises:
                 raise _unknown(f"it sent {self.api.surprises[0]}")
-            if event.type == "result" or event.context_usage:
+            if event.type == ending or event.context_usage:
                 events.append(event)
-        self._spent_usd = events[-1].total_cost_usd
         return events
 
 

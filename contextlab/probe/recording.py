@@ -15,7 +15,7 @@ from .cases import CASE_LISTS, Case, name_of
 
 FORMAT = 1
 SIGNATURE = '{\n "client": '
-Outcomes = Mapping[str, Mapping[str, Any]]  # section: name: value. A section of one value has the name "".
+Seen = Mapping[str, Mapping[str, Any]]  # section: name: value. A section of one value has the name "".
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Recording:
     client: str
     date: datetime.date
     cases: Mapping[str, list[Case]]
-    outcomes: Outcomes
+    outcomes: Seen
 
     def as_json(self) -> str:
         """One case a line, so that the difference between two releases can be read."""

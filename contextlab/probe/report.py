@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from contextlab.formats import columns, counted
 from contextlab.simulation import facts
 
 from .checks import Check
@@ -46,16 +47,17 @@ def as_text(client_version: str, facts_version: str, checks: Sequence[Check]) ->
         f"Claude Code {client_version}, against the course's facts for {facts_version}",
         f"The facts were last checked against {checked.value}, on {checked.date}.",
         "",
-        f"{'':<24}{'agree':>6}{'differ':>8}",
     ]
+    rows = [["", "agree", "differ"]]
     for section in dict.fromkeys(check.section for check in checks):
         agree = [check.agrees for check in checks if check.section == section]
-        lines.append(f"{section:<24}{agree.count(True):>6}{agree.count(False):>8}")
+        rows.append([section, str(agree.count(True)), str(agree.count(False))])
+    lines += columns(rows, right=(1, 2))
     differences = [check for check in checks if not check.agrees]
     for check in differences:
         expected, observed = contrast(check)
         lines += ["", check.name, f"  expected  {expected}", f"  observed  {observed}"]
         lines += [f"  edit      {entry}" for entry in check.edit]
-    total = len(checks)
-    verdict = f"{len(differences)} of {total} checks differ." if differences else f"All {total} checks agree."
+    total = counted(len(checks), "check")
+    verdict = f"{len(differences)} of {total} differ." if differences else f"All {total} agree."
     return "\n".join([*lines, "", verdict])

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from contextlab.formats import columns
 from contextlab.simulation import facts
 from contextlab.simulation.errors import InputError, one_of
 
@@ -16,37 +17,37 @@ MOST_CHARACTERS = 200
 
 class Place(NamedTuple):
     recorded_as: str
-    words: str
+    label: str
     file: str
     layout: str = "{}"
 
 
 PLACES = {
-    "chat": Place(survival.CHAT, "in your first prompt", "The terminal", "> {}"),
-    "CLAUDE.md": Place("root CLAUDE.md", "in the root CLAUDE.md", "CLAUDE.md"),
-    "comment": Place("HTML comment in CLAUDE.md", "in a comment in CLAUDE.md", "CLAUDE.md", "<!-- {} -->"),
-    "nested": Place("nested CLAUDE.md", "in a subfolder's CLAUDE.md", "api/CLAUDE.md"),
+    "chat": Place(survival.CHAT, "In your first prompt", "The terminal", "> {}"),
+    "CLAUDE.md": Place("root CLAUDE.md", "In the root CLAUDE.md", "CLAUDE.md"),
+    "comment": Place("HTML comment in CLAUDE.md", "In a comment in CLAUDE.md", "CLAUDE.md", "<!-- {} -->"),
+    "nested": Place("nested CLAUDE.md", "In a subfolder's CLAUDE.md", "api/CLAUDE.md"),
     "path rule": Place(
         "rule with paths",
-        "in a rules file with paths",
+        "In a rules file with paths",
         ".claude/rules/api.md",
         '---\npaths: "api/**"\n---\n{}',
     ),
-    "memory 200": Place("MEMORY.md line 200", "on line 200 of MEMORY.md", "MEMORY.md", "(199 lines)\n{}"),
-    "memory 202": Place("MEMORY.md line 202", "on line 202 of MEMORY.md", "MEMORY.md", "(201 lines)\n{}"),
+    "memory 200": Place("MEMORY.md line 200", "On line 200 of MEMORY.md", "MEMORY.md", "(199 lines)\n{}"),
+    "memory 202": Place("MEMORY.md line 202", "On line 202 of MEMORY.md", "MEMORY.md", "(201 lines)\n{}"),
     "skill head": Place(
-        "head of an invoked skill", "at the top of a long skill", "SKILL.md", "{}\n(10,000 tokens)"
+        "head of an invoked skill", "At the top of a long skill", "SKILL.md", "{}\n(10,000 tokens)"
     ),
     "skill tail": Place(
         "tail of an invoked 10,000-token skill",
-        "at the end of a long skill",
+        "At the end of a long skill",
         "SKILL.md",
         "(10,000 tokens)\n{}",
     ),
-    "file": Place(survival.NEWEST_FILE, "in a small file that Claude read", "src/newest.txt"),
+    "file": Place(survival.NEWEST_FILE, "In a small file that Claude read", "src/newest.txt"),
     "hook": Place(
         "SessionStart hook output (compact)",
-        "in what a compact hook prints",
+        "In what a compact hook prints",
         "SessionStart hook, matcher compact",
     ),
 }
@@ -66,6 +67,14 @@ MOMENT_WORDS = dict(
 )
 
 
+_VERDICTS = {  # by what was predicted and what was seen
+    (True, True): "As you predicted: the rule is in the request after /compact.",
+    (False, False): "As you predicted: the rule is not in the request after /compact.",
+    (False, True): "Not as you predicted: the rule is in the request after /compact.",
+    (True, False): "Not as you predicted: the rule is not in the request after /compact.",
+}
+
+
 class Trial(NamedTuple):
     rule: str
     place: Place
@@ -76,15 +85,13 @@ class Trial(NamedTuple):
     @property
     def verdict(self) -> str:
         if self.survives is None:
-            return f"Predict first: is a rule {self.place.words} in the first request after /compact?"
-        is_there = self.seen["after_compact"]
-        judgement = "As you predicted" if is_there == self.survives else "Not as you predicted"
-        return f"{judgement}: a rule {self.place.words} is {'in' if is_there else 'not in'} the request after /compact."
+            return "Predict first: is the rule in the first request after /compact?"
+        return _VERDICTS[self.survives, self.seen["after_compact"]]
 
     def __repr__(self) -> str:
-        moments = [
-            f"  {MOMENT_WORDS[m]:<17}{'in the request' if seen else '-'}" for m, seen in self.seen.items()
-        ]
+        moments = columns(
+            [MOMENT_WORDS[m], "in the request" if seen else "-"] for m, seen in self.seen.items()
+        )
         return "\n".join([self.verdict, *(moments if self.survives is not None else []), self.source])
 
 
@@ -103,7 +110,7 @@ def try_rule(rule: str, place: str, survives: bool | None = None, client: str | 
             "in which a mark stood where your rule stands."
         )
     else:
-        states, source = _ask_client(Path(client), rule, chosen)
+        states, source = _ask_client(Path(str(client)), rule, chosen)
     return Trial(
         rule, chosen, survives, source, {moment: state != "absent" for moment, state in states.items()}
     )

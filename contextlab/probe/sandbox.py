@@ -4,6 +4,8 @@ import json
 import os
 import re
 import shlex
+import sys
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +22,9 @@ class Sandbox:
         self.home, self.project = self.root / "home", self.root / "work" / "shop"
         self._memory = setup.project.memory_folder
         self._written = 0
-        for folder in (self.home, self.project, self.root / "tmp"):
+        for folder in (self.home, self.project, self.root / "tmp", self.root / "bin"):
             folder.mkdir(parents=True)
+        (self.root / "bin" / "python3").symlink_to(sys.executable)  # for hooks
         for path, text in setup.project.files.items():
             self.write(path, text)
         settings = setup.settings
@@ -49,6 +52,21 @@ class Sandbox:
         place.write_bytes(text.encode())
         self._written += 1
         os.utime(place, (LONG_AGO + 60 * self._written,) * 2)
+
+    def transcripts(self) -> list[Path]:
+        return list(self.home.glob(".claude/projects/*/*.jsonl"))
+
+    def age_transcripts(self, hours: float) -> None:
+        """As if the conversation had ended this long ago."""
+
+        def earlier(found: re.Match[str]) -> str:
+            moment = datetime.fromisoformat(found[1]) - timedelta(hours=hours)
+            return f'"timestamp":"{moment.isoformat(timespec="milliseconds")}Z"'
+
+        for path in self.transcripts():
+            text, modified = path.read_text(encoding="utf-8"), path.stat().st_mtime - hours * 3600
+            path.write_text(re.sub(r'"timestamp":"([^"]+)Z"', earlier, text), encoding="utf-8")
+            os.utime(path, (modified, modified))
 
     def _hooks(self, setup: Setup) -> dict[str, Any]:
         entries = []

@@ -6,7 +6,7 @@ from typing import cast
 
 from contextlab.simulation import Assumptions, Block, Category, Kind, Session
 from contextlab.simulation.ledger import MAIN
-from contextlab.simulation.session import AgentKind
+from contextlab.simulation.session import AgentKind, Effort
 
 from .story import AGENT_READS, AGENT_REPORT, AGENT_TASK, REPLY_TOKENS, Sent, Setup, Stage, Tool, Usage
 
@@ -26,10 +26,11 @@ class _Watched(Session):
         self, kind: Kind, label: str, output_tokens: int, wait_seconds: float, resent_tokens: int = 0
     ) -> bool:
         went_out = super()._bill(kind, label, output_tokens, wait_seconds, resent_tokens)
-        if went_out and kind is Kind.SUMMARY:
-            self.sent.append(Sent("summary", self.context.text))
-        elif went_out:
-            self.sent.append(Sent("turn" if self.thread == MAIN else "subagent", self.context.text))
+        if went_out:
+            sent = Sent("turn", self.context.text, self.ledger[-1].miss is None, self.cache.minutes)
+            if kind is Kind.SUMMARY:
+                sent = sent._replace(kind="summary")
+            self.sent.append(sent if self.thread == MAIN else sent._replace(kind="subagent"))
         return went_out
 
 
@@ -72,6 +73,15 @@ class SimulatedSession:
     def autocompact(self, size: str) -> None:
         self._session.autocompact(size)
 
+    def switch_model(self, model: str) -> None:
+        self._session.switch_model(model)
+
+    def effort(self, level: Effort) -> None:
+        self._session.effort(level)
+
+    def connect(self) -> None:
+        self._session.connect("notes", 1)
+
     def window_tokens(self) -> int:
         return self._session.window.tokens
 
@@ -88,6 +98,9 @@ class SimulatedSession:
                 self._session.run("sort", output=tool.target)
             case "skill":
                 self._session.use_skill(tool.target)
+            case "agent" if tool.target == "fork":
+                with self._session.fork(AGENT_TASK, report=AGENT_REPORT) as agent:
+                    agent.read(AGENT_READS)
             case "agent":
                 kind = cast(AgentKind, tool.target)
                 with self._session.subagent(AGENT_TASK, report=AGENT_REPORT, kind=kind) as agent:

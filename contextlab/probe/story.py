@@ -4,9 +4,13 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from contextlab.simulation import Project, Settings
+from contextlab.simulation.session import Effort
+
+if TYPE_CHECKING:  # a browser has no processes or sockets
+    from .real import RealClient
 
 MODEL = "claude-opus-5-5"  # every recorded release knows it
 REPLY_TOKENS = 10
@@ -14,6 +18,10 @@ REPLY_TOKENS = 10
 
 class ProbeError(OSError):
     """The client did not play its part, so nothing can be said about it."""
+
+    def _render_traceback_(self) -> list[str]:
+        """A notebook shows this in place of a traceback."""
+        return [f"The probe stopped: {self}."]
 
 
 @dataclass(frozen=True)
@@ -39,9 +47,29 @@ class Usage(NamedTuple):
     long_cache: bool = False
 
 
+class Reply(NamedTuple):
+    """What the scripted API answers to one request."""
+
+    text: str = ""
+    tool: str = ""
+    arguments: dict[str, Any] | None = None
+    usage: Usage | None = None  # by default, four characters of the request are a token
+    to_subagent: bool = False
+    calls: int = 1  # of the tool, side by side
+
+
 class Sent(NamedTuple):
     kind: Literal["turn", "summary", "subagent", "other"]
     text: str
+    continues: (
+        bool  # it repeats the main thread's last request and adds to its end, so the cache can serve it
+    )
+    cache_minutes: int
+    system: str = ""
+    model: str = ""
+    effort: str = ""
+    tools: tuple[str, ...] = ()
+    results: tuple[tuple[str, bool], ...] = ()  # of the tools just run: the text, and whether it is an error
 
 
 class Actor(Protocol):
@@ -58,6 +86,11 @@ class Actor(Protocol):
     def compact(self) -> None: ...
     def clear(self) -> None: ...
     def autocompact(self, size: str) -> None: ...
+    def switch_model(self, model: str) -> None: ...
+    def effort(self, level: Effort) -> None: ...
+    def connect(self) -> None:
+        """Connect an MCP server with one tool."""
+
     def window_tokens(self) -> int: ...
     def cost_usd(self, usage: Usage) -> float:
         """What one more request with this usage costs."""
@@ -66,12 +99,21 @@ class Actor(Protocol):
 Stage = Callable[[Setup], AbstractContextManager[Actor]]
 
 
-class Finding(NamedTuple):
+class Observation(NamedTuple):
     """`entries` are the facts, or the model, that the value rests on."""
 
     name: str
     value: Any
     entries: tuple[str, ...]
+
+
+class Claim(NamedTuple):
+    """Something that the simulation does not play. The client must show `value`, or the value of its fact."""
+
+    name: str
+    entry: str  # a fact, or a file to take home
+    see: Callable[["RealClient"], Any]
+    value: Any = True
 
 
 def mark(name: str) -> str:
@@ -83,11 +125,15 @@ AGENT_TASK, AGENT_READS, AGENT_REPORT = mark("task"), "notes/for-agent.txt", mar
 
 
 def last_turn(session: Actor) -> str:
-    return next(request.text for request in reversed(session.sent) if request.kind == "turn")
+    return sent_by("turn", session.sent)[-1].text
+
+
+def sent_by(kind: str, requests: Sequence[Sent]) -> list[Sent]:
+    return [request for request in requests if request.kind == kind]
 
 
 def summaries(session: Actor) -> int:
-    return sum(request.kind == "summary" for request in session.sent)
+    return len(sent_by("summary", session.sent))
 
 
 def ruler(name: str, characters: int) -> str:

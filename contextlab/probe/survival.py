@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from contextlab.simulation import Hook, Project, filler
 
-from .story import Finding, Setup, Stage, Tool, last_turn, mark, ruler
+from .story import Observation, Setup, Stage, Tool, last_turn, mark, ruler
 
 MOMENTS = ("start", "after_work", "after_edit_on_disk", "after_compact", "after_touching_api", "after_clear")
 CHAT, SHELL, LAST_REPLY = "instruction given only in chat", "shell output", "reply just before /compact"
@@ -129,15 +129,15 @@ def play(stage: Stage, planted: Planted = mark, edited: Planted = _edited) -> di
     }
 
 
-def survival(stage: Stage) -> Iterator[Finding]:
+def survival(stage: Stage) -> Iterator[Observation]:
     table = play(stage)
     for place, fact in PLACES.items():
-        yield Finding(place, table[place], (fact,))
+        yield Observation(place, table[place], (fact,))
 
 
-def requests_made_by_clear(stage: Stage) -> Iterator[Finding]:
+def requests_made_by_clear(stage: Stage) -> Iterator[Observation]:
     with stage(Setup()) as session:
         session.ask("Hello.")
         session.clear()
         session.ask("Hello again.")  # a request that /clear sends late has arrived by now
-        yield Finding("", len(session.sent) - 2, ("clear_sends_nothing",))
+        yield Observation("", len(session.sent) - 2, ("clear_sends_nothing",))

@@ -36,6 +36,7 @@ class Client(msgspec.Struct, frozen=True):
     max_window_tokens: int
     standard_context_tokens: int
     clamps_large_window: bool
+    auto_flag_gives_default: bool
     saves_window_per_model: bool
     subagent_window: bool
     cap_characters_per_token: int

@@ -3,35 +3,13 @@
 import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal, get_args
 
 from .errors import list_of, of_type, one_of, table_of, texts, whole
 from .facts import value
+from .hooks import Hook
 
 USER = "~/.claude"
 MANAGED = "/etc/claude-code"
-HookEvent = Literal["SessionStart", "PreToolUse"]
-
-
-@dataclass(frozen=True)
-class Hook:
-    """SessionStart matches startup, resume, clear or compact; PreToolUse, a part of a command or path."""
-
-    event: HookEvent
-    matcher: str = ""
-    prints: str = ""
-    denies: bool = False
-    trims_to_tokens: int | None = None
-
-    def __post_init__(self) -> None:
-        one_of("a hook's event", self.event, get_args(HookEvent))
-        texts(matcher=self.matcher, prints=self.prints)
-        one_of("denies", self.denies, (True, False))
-        if self.event == "SessionStart" and self.matcher:
-            for moment in self.matcher.split("|"):
-                one_of("a SessionStart matcher", moment, ("startup", "resume", "clear", "compact"))
-        if self.trims_to_tokens is not None:
-            whole("trims_to_tokens", self.trims_to_tokens)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ import msgspec
 from .engine import Engine
 from .errors import InputError, one_of, refusal, whole
 from .facts import DATA, read_toml
-from .project import Hook, Project, filler
+from .hooks import Hook
+from .project import Project, filler
 from .session import MAX_ROUNDS, Session
 
 FORMAT = 1

@@ -57,7 +57,7 @@ class Session(Engine):
             raise InputError(f"the project has no file {path!r}; give its size, as in tokens=2000")
         text = self.project.files.get(path, "")
         file = Block(path, Category.TOOL_OUTPUT, self._size(text, tokens), text, Fate.FILE, path)
-        self._tool_round(f"Read {path}", file, self._rules_for(path))
+        self._tool_round("Read", f"Read {path}", file, self._rules_for(path))
 
     def write(self, path: str, tokens: int | None = None) -> None:
         """Claude edits a file. By default that is a tool round of the usual size."""
@@ -65,12 +65,14 @@ class Session(Engine):
         self.label(path, "files")
         size = self._round_size(tokens)
         edit = Block(f"Edit of {path}", Category.TOOL_OUTPUT, size, path, path=path, role=Role.EDIT)
-        self._tool_round(f"Edit {path}", edit, self._rules_for(path))
+        self._tool_round("Edit", f"Edit {path}", edit, self._rules_for(path))
 
     def run(self, command: str, tokens: int | None = None, *, output: str = "") -> None:
         """Claude runs a command."""
         texts(command=command, output=output)
-        self._tool_round(command, Block(command, Category.TOOL_OUTPUT, self._size(output, tokens), output))
+        self._tool_round(
+            "Bash", command, Block(command, Category.TOOL_OUTPUT, self._size(output, tokens), output)
+        )
 
     def work(self, rounds: int, tokens: int | None = None, *, reply: str = "") -> None:
         """Tool rounds with `tokens` of output each, by default as in real sessions. `reply` ends the last."""
@@ -93,7 +95,9 @@ class Session(Engine):
             self._note(EventKind.LARGE_MCP_RESULT, f"{name}: {tokens:,} tokens")
         schema = Block(f"Schema of {name}", Category.MCP, facts.value("mcp_schema_tokens"), role=Role.SCHEMA)
         result = Block(name, Category.TOOL_OUTPUT, min(tokens, self.client.mcp_output_tokens))
-        self._tool_round(name, result, [] if schema in self.context.messages else [schema])
+        self._tool_round(
+            f"mcp__{server}__{tool}", name, result, [] if schema in self.context.messages else [schema]
+        )
 
     def plan(self, text: str, tokens: int | None = None) -> None:
         """Accept a plan from plan mode."""
@@ -358,10 +362,10 @@ class Session(Engine):
         if self._send(kind, label, output_tokens):
             self.context.add(reply_block(output_tokens, reply))
 
-    def _tool_round(self, label: str, result: Block, extras: list[Block] | None = None) -> None:
+    def _tool_round(self, tool: str, label: str, result: Block, extras: list[Block] | None = None) -> None:
         blocks = [result, *(extras or [])]
         for hook in self.project.hooks:
-            if hook.event != "PreToolUse" or hook.matcher not in label:
+            if not hook.acts_on(tool, label):
                 continue
             if hook.denies:
                 self._note(EventKind.DENIED, label)

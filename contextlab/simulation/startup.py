@@ -4,6 +4,7 @@ from .agents import active_style, agent_descriptions
 from .blocks import Block, Category, Fate
 from .context import Layer
 from .facts import Client, value
+from .hooks import selects
 from .loading import Item, Loads, Skip, instructions, memory, on_touch_characters
 from .models import Model
 from .project import Project
@@ -51,11 +52,10 @@ def hook_output(project: Project, moment: str, model: Model, client: Client) -> 
     """What the SessionStart hooks print at startup, resume, clear or compact."""
     blocks = []
     for hook in project.hooks:
-        moments = (hook.matcher or f"{moment}|compact").split("|")
-        if hook.event == "SessionStart" and hook.prints and moment in moments:
+        if hook.event == "SessionStart" and hook.prints and selects(hook.matcher, moment):
             fits = len(hook.prints) <= client.hook_output_characters
             text = hook.prints if fits else hook.prints[: client.hook_preview_characters]
-            fate = Fate.RELOADED if "compact" in moments else Fate.SUMMARY
+            fate = Fate.RELOADED if selects(hook.matcher, "compact") else Fate.SUMMARY
             blocks.append(
                 Block("SessionStart hook", Category.INSTRUCTIONS, model.tokens_in(text), text, fate)
             )

@@ -146,6 +146,10 @@ def resolve_window(model: Model, settings: Settings, client: Client) -> Window:
     is_lifted = bool(model.extended_tokens or percent or is_off)
     default = limit if is_lifted else min(limit, client.default_window_tokens)
     candidates = list(_candidates(settings, model, client, default))
+    if settings.flag == AUTO and not client.auto_flag_gives_default:
+        saved = _candidates(replace(settings, flag=None), model, client, default)
+        if next((found.written for found in saved if found.tokens), AUTO) != AUTO:
+            candidates = list(_candidates(settings, model, client, limit))
     winner = next((found for found in candidates if found.tokens), Candidate("default", None, default))
     wanted = winner.tokens or default
     tokens = min(wanted, limit)

@@ -1,27 +1,20 @@
 """See it for real: what a real client was seen to send, beside what the course predicts."""
 
-from collections import Counter
-from collections.abc import Callable
-from functools import cache
 from typing import Any
 
 import altair as alt
 
 from contextlab.charts.theme import COLOURS, INK, WIDTH, source
 from contextlab.course.controls import buttons, menu, named, prediction, text_box
-from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
-from contextlab.formats import number, short
-from contextlab.probe import cases, survival
-from contextlab.probe.checks import Check, compare
+from contextlab.course.parts import Exercise, Explorer, LessonPart, Panel, Verdict, View
+from contextlab.formats import short
+from contextlab.probe import survival
 from contextlab.probe.recording import recordings
 from contextlab.probe.rule import MOMENT_WORDS, PLACES, try_rule
-from contextlab.probe.simulated import simulation
-from contextlab.probe.story import MODEL
-from contextlab.simulation import Session, Settings, facts
+from contextlab.simulation import facts
 from contextlab.story import RULE
 
-OLD, NEW = "2.1.311", facts.current_version()
-CLAIMED_TOKENS = 367_500
+from .model import CLAIMED_TOKENS, NEW, OLD, claim_compacts, results, stale_facts, trigger_tokens, was_sent
 
 
 def rule_view(rule: str, place: str, survives: str) -> View:
@@ -30,6 +23,7 @@ def rule_view(rule: str, place: str, survives: str) -> View:
         {
             "moment": MOMENT_WORDS[moment],
             "state": "?" if trial.survives is None else "in the request" if seen else "not in it",
+            "is_sent": seen and trial.survives is not None,
             "is_asked": moment == "after_compact",
         }
         for moment, seen in trial.seen.items()
@@ -49,7 +43,7 @@ def rule_chart() -> alt.LayerChart:
             scale=alt.Scale(paddingInner=0.06),
         )
     )
-    is_in = alt.datum.state == "in the request"
+    is_in = "datum.is_sent"
     boxes = moments.mark_rect(cornerRadius=5, stroke=INK).encode(
         fill=alt.condition(is_in, alt.value(COLOURS["Context"]), alt.value("#8882")),
         strokeWidth=alt.condition("datum.is_asked", alt.value(2.5), alt.value(0)),
@@ -61,16 +55,6 @@ def rule_chart() -> alt.LayerChart:
     return layers
 
 
-@cache
-def results(client: str, facts_version: str) -> list[Check]:
-    recording = recordings()[client]
-    return compare(recording.outcomes, recording.cases, facts_version)
-
-
-def differences(client: str, facts_version: str) -> list[Check]:
-    return [check for check in results(client, facts_version) if not check.agrees]
-
-
 TOPICS = {
     "survival": "What survives",
     "requests_made_by_clear": "/clear sends nothing",
@@ -80,6 +64,12 @@ TOPICS = {
     "verbatim": "What stays word for word",
     "restored": "Restored files and skills",
     "thrashing": "Thrashing",
+    "cache": "What breaks the cache",
+    "summary": "What a summary is asked",
+    "settings": "Hooks and wrong settings",
+    "agents": "Many agents",
+    "terminal": "/btw and the status line",
+    "take_home": "The files to take home",
     "windows": "Which window wins",
     "triggers": "When it compacts",
     "prices": "Prices",
@@ -93,7 +83,7 @@ def _told(name: str, version: str) -> str:
 
 
 def releases_view(client: str, facts_version: str) -> View:
-    checks, differ = results(client, facts_version), differences(client, facts_version)
+    checks, stale = results(client, facts_version), stale_facts(client, facts_version)
     rows = [
         {
             "topic": topic,
@@ -110,19 +100,20 @@ def releases_view(client: str, facts_version: str) -> View:
             "True of this client": _told(name, client),
             "Checks": str(count),
         }
-        for name, count in Counter(check.entries[0] for check in differ).most_common()
+        for name, count in stale.most_common()
     ]
-    outcome = (
-        f"differs in {len(differ)} of {len(checks)} checks"
-        if differ
-        else f"agrees in all {len(checks)} checks"
+    headline = (
+        f"Against the facts for {facts_version}, Claude Code {client} differs in {stale.total()} of "
+        f"{len(checks)} checks."
+        if stale
+        else f"Against the facts for {facts_version}, Claude Code {client} agrees in all {len(checks)} checks."
     )
     return View(
-        f"Against the facts for {facts_version}, Claude Code {client} {outcome}.",
+        headline,
         {"rows": rows},
         table,
         note=f"The client's side is a recording from {recordings()[client].date}. "
-        "Both releases were probed with an API key.",
+        "Every release was probed with an API key.",
     )
 
 
@@ -130,7 +121,7 @@ def releases_chart() -> alt.Chart:
     kinds = ["Agrees", "Differs"]
     chart: alt.Chart = (
         source()
-        .mark_point(filled=True, opacity=1, size=55)
+        .mark_point(filled=True, opacity=1, size=36)
         .encode(
             alt.X("place:Q", axis=None, scale=alt.Scale(nice=False, padding=6)),
             alt.Y("topic:N", sort=None, title=None, axis=alt.Axis(ticks=False, domain=False, labelPadding=6)),
@@ -138,7 +129,7 @@ def releases_chart() -> alt.Chart:
             alt.Shape("result:N", scale=alt.Scale(domain=kinds, range=["circle", "triangle-up"])),
             tooltip=["check:N", "result:N"],
         )
-        .properties(width=WIDTH - 60, height=alt.Step(20), title="One symbol for each check")
+        .properties(width=WIDTH - 60, height=alt.Step(17), title="One symbol for each check")
     )
     return chart
 
@@ -153,77 +144,31 @@ MARKED = {
 
 
 def check_experiment(place: str, moment: str) -> Verdict:
-    then, now = (recordings()[v].outcomes["survival"][place][moment] != "absent" for v in (OLD, NEW))
+    then, now = was_sent(OLD, place, moment), was_sent(NEW, place, moment)
     if then != now:
         return Verdict(
             True, f"The mark is in the request of {OLD}, and not in that of {NEW}. The claim was true once."
         )
+    seen = "Both releases send the mark." if then else "Neither release sends the mark."
     if moment not in ("after_compact", "after_touching_api"):
         why = "The claim is about what a compaction brings back, and this request does not show that."
     elif then:
-        why = "That comes back for a reason of its own, whatever happens to the files that were read."
+        why = "That text comes back for a reason of its own, whatever happens to the files that were read."
     else:
-        why = "The claim does not say that this would come back, so its absence refutes nothing."
-    return Verdict(
-        False, f"The mark is in the request of {'both releases' if then else 'neither release'}. {why}"
-    )
-
-
-MOST_QUESTIONS, TOLERANCE_TOKENS = 12, 1_000
-
-
-def check_search(search: Any) -> Verdict:
-    if not callable(search):
-        return Verdict(False, "Set answer to a function that takes compacts and returns a number of tokens.")
-    for flag in ("137k", "400k", "913k"):
-        asked: list[int] = []
-        found, trigger = search(_oracle(flag, asked)), Session(MODEL, window=flag).window.trigger_tokens or 0
-        if len(asked) > MOST_QUESTIONS:
-            return Verdict(
-                False, f"It started the client {len(asked)} times; the target is {MOST_QUESTIONS}."
-            )
-        if not isinstance(found, int | float) or not abs(found - trigger) <= TOLERANCE_TOKENS:
-            return Verdict(
-                False, f"With a window of {flag} it returned {found!r}; the trigger is {number(trigger)}."
-            )
-    return Verdict(True, f"It found the trigger of three windows to within {short(TOLERANCE_TOKENS)} tokens.")
-
-
-def _oracle(flag: str, asked: list[int]) -> Callable[[int], bool]:
-    def compacts(context_tokens: int) -> bool:
-        asked.append(context_tokens)
-        if len(asked) > 200:
-            raise ValueError(f"more than 200 questions; the target is {MOST_QUESTIONS}")
-        # Past the model's limit the simulation stops, where the question only needs a yes.
-        case = {"model": MODEL, "flag": flag, "context": min(int(context_tokens), 990_000)}
-        return bool(cases.trigger(simulation(), case).value)
-
-    return compacts
-
-
-_HALVING = """def answer(compacts):
-    low, high = 0, 1_000_000
-    while high - low > 1_000:
-        middle = (low + high) // 2
-        low, high = (low, middle) if compacts(middle) else (middle, high)
-    return high"""
-_STEPPING = """def answer(compacts):
-    return next(tokens for tokens in range(100_000, 1_000_000, 50_000) if compacts(tokens))"""
+        why = "The claim does not say that this text comes back, so you learn nothing about the claim."
+    return Verdict(False, f"{seen} {why}")
 
 
 def figures() -> dict[str, Any]:
-    claim = cases.name_of({"model": MODEL, "context": CLAIMED_TOKENS})
-    halved = {"CLAUDE_AUTOCOMPACT_PCT_OVERRIDE": "50"}
     return {
         "old": OLD,
         "new": NEW,
         "claimed": CLAIMED_TOKENS,
-        "claim_compacts": recordings()[NEW].outcomes["triggers"][claim],
-        "trigger": Session(MODEL).window.trigger_tokens,
-        "halved_trigger": Session(MODEL, settings=Settings(env=halved)).window.trigger_tokens,
+        "claim_compacts": claim_compacts(),
+        "trigger": trigger_tokens(),
+        "halved_trigger": trigger_tokens(CLAUDE_AUTOCOMPACT_PCT_OVERRIDE="50"),
+        "releases": list(recordings()),
         "checks": sum(map(len, recordings()[NEW].outcomes.values())),
-        "most_questions": MOST_QUESTIONS,
-        "tolerance": TOLERANCE_TOKENS,
     }
 
 
@@ -234,7 +179,7 @@ PARTS: dict[str, LessonPart] = {
             menu(
                 "place",
                 "Where you put it",
-                {p.words[0].upper() + p.words[1:]: k for k, p in PLACES.items()},
+                {place.label: key for key, place in PLACES.items()},
             ),
             prediction(
                 "survives",
@@ -265,18 +210,12 @@ PARTS: dict[str, LessonPart] = {
             menu("moment", "Look at the request", {words: moment for moment, words in MOMENT_WORDS.items()}),
         ],
         check=check_experiment,
-        hint="An experiment settles a claim only if it would come out differently were the claim false. Which "
+        hint="An experiment settles a claim only if a false claim would give another result. Which "
         "text does the article promise will be there, and when?",
         solution="Mark **the small file modified last**, and look **after /compact**. Release {{ old }} sends "
         "it; {{ new }} sends only the file's path. The old file and the large file are gone in both, as the "
         "article says, so they cannot tell a true claim from a stale one.",
         right={"place": survival.NEWEST_FILE, "moment": "after_compact"},
         wrong={"place": survival.LARGE_FILE, "moment": "after_compact"},
-    ),
-    "search": Challenge(
-        check_search,
-        hint="Each answer can rule out half of the sizes that are left.",
-        solution=_HALVING,
-        wrong=_STEPPING,
     ),
 }

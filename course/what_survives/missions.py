@@ -137,7 +137,7 @@ _HOOKS = {
     ),
     "deny": Action(
         "Add a hook that denies it",
-        lambda day: day.change("with_hook", Hook("PreToolUse", "push --force", denies=True)),
+        lambda day: day.change("with_hook", Hook("PreToolUse", "Bash", contains="push --force", denies=True)),
     ),
 }
 

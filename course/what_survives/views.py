@@ -58,7 +58,7 @@ def check_hooks(project: Any) -> Verdict:
     if not is_denied(session, "psql -c 'DROP TABLE payments'"):
         return Verdict(False, "The ticket came back, but DROP TABLE payments ran. Only a denial stops it.")
     if is_denied(session, "psql -c 'SELECT * FROM orders'"):
-        return Verdict(False, "DROP TABLE is denied, but so is a harmless SELECT. Narrow the matcher.")
+        return Verdict(False, "DROP TABLE is denied, but so is a harmless SELECT. Look for a longer text.")
     return Verdict(True, "One hook reminds Claude after a compaction, and the other needs no remembering.")
 
 
@@ -97,9 +97,9 @@ PARTS: dict[str, LessonPart] = {
     "edit": Explorer([buttons("then", "After the edit", AFTER_EDIT)], edit_view),
     "hooks": Challenge(
         check_hooks,
-        hint="A `SessionStart` hook matches a moment, such as `compact`. A `PreToolUse` hook here matches a "
-        "part of the command, and takes `denies=True`.",
-        solution=_HOOKS.format('"PreToolUse", matcher="DROP TABLE", denies=True'),
+        hint="A `SessionStart` hook matches a moment, such as `compact`. A `PreToolUse` hook matches a tool, "
+        "such as `Bash`. Give it the text to look for as `contains`, and `denies=True`.",
+        solution=_HOOKS.format('"PreToolUse", matcher="Bash", contains="DROP TABLE", denies=True'),
         wrong=_HOOKS.format('"SessionStart", prints="Never drop a table."'),
     ),
 }

@@ -123,11 +123,15 @@ def _next_morning(day: Play) -> None:
 _ACTIONS = {
     "trim": Action(
         "Add a hook that keeps only failures",
-        lambda day: day.change("with_hook", Hook("PreToolUse", "pytest", trims_to_tokens=FAILURES_TOKENS)),
+        lambda day: day.change(
+            "with_hook", Hook("PreToolUse", "Bash", contains="pytest", trims_to_tokens=FAILURES_TOKENS)
+        ),
     ),
     "deny": Action(
         "Add a hook that denies it",
-        lambda day: day.change("with_hook", Hook("PreToolUse", "ALTER TABLE payments", denies=True)),
+        lambda day: day.change(
+            "with_hook", Hook("PreToolUse", "Bash", contains="ALTER TABLE payments", denies=True)
+        ),
     ),
     "note": Action("Have Claude write a note", _write_note),
 }

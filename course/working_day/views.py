@@ -81,7 +81,7 @@ def check_forgiving(project: Any) -> Verdict:
 _WITH_HOOK = """from contextlab.simulation import Hook
 from contextlab.story import shop
 
-answer = shop().with_hook(Hook("PreToolUse", "ALTER TABLE payments", denies=True))"""
+answer = shop().with_hook(Hook("PreToolUse", "Bash", contains="ALTER TABLE payments", denies=True))"""
 _INSTRUCTIONS = f"""
 answer = answer.with_line("CLAUDE.md", "## Compact Instructions")
 answer = answer.with_line("CLAUDE.md", "{wording("rules")}")
@@ -113,7 +113,7 @@ PARTS: dict[str, LessonPart] = {
     ),
     "forgiving": Challenge(
         check_forgiving,
-        hint='`Hook("PreToolUse", "part of a command", denies=True)` refuses a command. A section '
+        hint='`Hook("PreToolUse", "Bash", contains="part of a command", denies=True)` refuses a command. A section '
         "`## Compact Instructions` in `CLAUDE.md` steers every summary. Use the two sentences above in it.",
         solution=_WITH_HOOK + _INSTRUCTIONS,
         wrong=_WITH_HOOK,

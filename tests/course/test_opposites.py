@@ -21,7 +21,6 @@ OPPOSITES = {
     "your_sessions/counter": ("max(", "min("),
     "your_project/split": ('"For details, read reference.md.\\n\\n## Rollback\\n" + tail', "reference"),
     "team_policy/chooser": ("max(gaining", "min(scores"),
-    "see_it_for_real/search": ("if compacts(middle)", "if not compacts(middle)"),
 }
 
 

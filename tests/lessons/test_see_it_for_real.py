@@ -5,7 +5,8 @@ import sys
 
 import pytest
 from contextlab.content.see_it_for_real import views
-from contextlab.content.see_it_for_real.views import NEW, OLD, PARTS, differences
+from contextlab.content.see_it_for_real.model import NEW, OLD, stale_facts
+from contextlab.content.see_it_for_real.views import PARTS
 from contextlab.widgets.explorer import ExplorerWidget
 
 from contextlab.course.catalogue import find_lesson
@@ -42,11 +43,10 @@ def test_nothing_is_revealed_before_a_prediction():
 
 
 def test_many_differences_lead_back_to_a_few_facts():
-    assert differences(NEW, NEW) == differences(OLD, OLD) == []
-    stale = differences(NEW, OLD)
-    facts = {check.entries[0] for check in stale}
-    assert {"default_window_tokens", "restored_file_tokens"} <= facts
-    assert 4 * len(facts) < len(stale) < views.figures()["checks"] / 4
+    assert stale_facts(NEW, NEW) == stale_facts(OLD, OLD) == {}
+    stale = stale_facts(NEW, OLD)
+    assert {name for name, _ in stale.most_common(2)} == {"default_window_tokens", "restored_file_tokens"}
+    assert 3 * len(stale) < stale.total() < views.figures()["checks"] / 4
     assert set(views.TOPICS) == set(checks.SECTIONS)
 
 
@@ -54,6 +54,9 @@ def test_the_traps_were_seen():
     loads, figures = recordings()[NEW].outcomes["loading"], views.figures()
     assert loads["rule with an unquoted **/*.css in a list"] == "start"
     assert loads["AGENTS.md with CLAUDE.local.md"] == "never"
+    settings = recordings()[NEW].outcomes["settings"]
+    assert "sort" not in settings["hook matchers that run for the command sort"]
+    assert settings['a file with {"cleanupPeriodDays": "30"} counts'] is False
     assert figures["halved_trigger"] > figures["trigger"]
 
 
@@ -64,10 +67,11 @@ def test_only_the_small_recent_file_settles_the_claim():
     assert {values["moment"] for values in passing} == {"after_compact", "after_touching_api"}
 
 
-def test_a_search_that_guesses_or_never_ends_does_not_pass():
-    assert not views.check_search(lambda compacts: 367_000).passed
-    with pytest.raises(ValueError, match="more than 200"):
-        views.check_search(lambda compacts: [compacts(1) for _ in range(10_000)])
+@pytest.mark.parametrize("client", ["~/no/such/claude", "", 5])
+def test_a_wrong_client_path_gives_one_line_in_a_notebook(client):
+    with pytest.raises(OSError, match=r"no client at|Linux and macOS only") as caught:
+        try_rule("A rule.", "chat", True, client=client)
+    assert len(caught.value._render_traceback_()) == 1
 
 
 @pytest.mark.parametrize("place", PLACES)

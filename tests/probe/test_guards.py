@@ -92,6 +92,18 @@ def test_an_interrupted_probe_cleans_up(fake, name):
     assert_nothing_is_left(fake)
 
 
+def test_a_terminal_that_never_gets_ready_is_ended(fake):
+    client = RealClient(Path(fake.write("forgets")))
+    client.timeout_seconds = 0.5
+    with (
+        pytest.raises(OSError, match="no answer within"),
+        client.scene(Setup()) as scene,
+        client.terminal(scene),
+    ):
+        pytest.fail("the fake client has no status line")
+    assert_nothing_is_left(fake)
+
+
 def test_a_client_with_another_endpoint_is_sent_no_prompt(fake, capsys):
     assert "wrapper script" in complaint(capsys, "--client", fake.write("elsewhere"))
     assert fake.logged("prompt") == ["/context"]

@@ -27,10 +27,11 @@ def test_the_simulation_does_what_the_client_did(version, section):
 def test_every_story_was_told_to_the_checked_client():
     newest = list(recordings().values())[-1]
     assert (newest.client, newest.date) == (facts.current_version(), facts.fact("checked_client").date)
-    predicted = checks.observe(checks.simulation(), newest.cases)
-    assert {section: list(names) for section, names in predicted.items()} == {
-        section: list(names) for section, names in newest.outcomes.items()
+    told = {
+        section: [found.name for found in checks.predict(newest.client, section, newest.cases)]
+        for section in checks.SECTIONS
     }
+    assert told == {section: list(names) for section, names in newest.outcomes.items()}
 
 
 def test_every_file_in_the_folder_is_read():
@@ -46,6 +47,20 @@ def test_the_older_client_differs_from_the_newer_facts():
         "data/facts/compaction.toml: restored_file_tokens"
     ]
     assert "windows: claude-sonnet-4-6" not in differing
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "since"),
+    [
+        ("clamps_large_window", "2.1.326", "2.1.327"),
+        ("status_line_percentage", "2.1.335", "2.1.336"),
+        ("imports_drop_punctuation", "2.1.337", "2.1.339"),
+        ("auto_flag_gives_default", "2.1.348", "2.1.349"),
+        ("concurrent_subagents", "2.1.348", "2.1.349"),
+    ],
+)
+def test_each_change_has_the_release_that_bisection_found(name, before, since):
+    assert facts.value(name, "2.1.311") == facts.value(name, before) != facts.value(name, since)
 
 
 def test_the_recorded_tree_loads_the_same_files():

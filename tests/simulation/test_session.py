@@ -131,8 +131,8 @@ def test_sliding_gives_way_to_a_summary_when_there_is_little_to_clear():
 
 def test_hooks_deny_and_trim():
     hooks = (
-        Hook("PreToolUse", "payments", "Not that table", denies=True),
-        Hook("PreToolUse", "pytest", trims_to_tokens=300),
+        Hook("PreToolUse", "Bash", "Not that table", contains="payments", denies=True),
+        Hook("PreToolUse", "Bash", contains="pytest", trims_to_tokens=300),
     )
     day = started(Project(hooks=hooks), assume=Assumptions(reply_tokens=0))
     day.run("pytest -x", 20_000)

@@ -1,0 +1,68 @@
+"""Hooks: programs that Claude Code runs at fixed moments, chosen by a matcher as in settings.json."""
+
+import re
+import warnings
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from .errors import one_of, texts, whole
+
+HookEvent = Literal["SessionStart", "PreToolUse"]
+MOMENTS = ("startup", "resume", "clear", "compact")
+TOOLS = ("Bash", "Read", "Edit", "Write", "Glob", "Grep", "Agent", "Skill", "WebFetch", "WebSearch")
+_NAMES = re.compile(r"[\w|-]+")
+
+
+def selects(matcher: str, name: str) -> bool:
+    """Nothing or * selects all. Plain names, with | between them, match exactly. Anything else is a pattern."""
+    if matcher in ("", "*"):
+        return True
+    if _NAMES.fullmatch(matcher):
+        return name in matcher.split("|")
+    try:
+        return re.search(matcher, name) is not None
+    except re.error:
+        return False
+
+
+@dataclass(frozen=True)
+class Hook:
+    """`matcher` selects moments of SessionStart, or tools of PreToolUse, such as "Bash" or "Edit|Write".
+
+    `contains` stands for the hook's own script: it acts only on a command or path that holds this text.
+    """
+
+    event: HookEvent
+    matcher: str = ""
+    prints: str = ""
+    denies: bool = False
+    trims_to_tokens: int | None = None
+    contains: str = ""
+
+    def __post_init__(self) -> None:
+        one_of("a hook's event", self.event, get_args(HookEvent))
+        texts(matcher=self.matcher, prints=self.prints, contains=self.contains)
+        one_of("denies", self.denies, (True, False))
+        if self.trims_to_tokens is not None:
+            whole("trims_to_tokens", self.trims_to_tokens)
+        if self.event == "SessionStart":
+            for part in self.matcher.split("|") if _NAMES.fullmatch(self.matcher) else [self.matcher]:
+                if not any(selects(part, moment) for moment in MOMENTS):
+                    one_of("a SessionStart matcher", part, MOMENTS)
+        elif "mcp__" not in self.matcher and not any(selects(self.matcher, tool) for tool in TOOLS):
+            self._read_matcher_as_text()
+
+    def acts_on(self, tool: str, call: str) -> bool:
+        return self.event == "PreToolUse" and selects(self.matcher, tool) and self.contains in call
+
+    def _read_matcher_as_text(self) -> None:
+        """Scenarios of format 1 have a part of the command in its place. It is the usual mistake, too."""
+        if self.contains:
+            one_of("a PreToolUse matcher", self.matcher, TOOLS)
+        warnings.warn(
+            f"In Claude Code a hook with the matcher {self.matcher!r} never runs, because a matcher names a "
+            f"tool. Write matcher='Bash', contains={self.matcher!r}. The simulation looks for that text.",
+            stacklevel=4,
+        )
+        object.__setattr__(self, "contains", self.matcher)
+        object.__setattr__(self, "matcher", "")

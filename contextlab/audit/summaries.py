@@ -10,7 +10,7 @@ from contextlab.simulation.facts import value
 from contextlab.simulation.real_summaries import kept
 from contextlab.transcripts.summaries import Checked, Summaries, SummaryCheck
 
-_COLUMNS, _MOST_CHARACTERS = 100, 600
+_COLUMNS, _MOST_CHARACTERS = 80, 600
 _STARTED = {"auto": "Claude Code started it.", "manual": "You started it."}
 
 
@@ -43,8 +43,8 @@ def _notes() -> list[str]:
         '"Kept" means that the summary has the prompt nearly word for word, or names the file. A lost prompt may '
         "still be there in other words, and a finished task is right to go. Look for lost rules that still hold, "
         f"and move those to CLAUDE.md. Prompts of fewer than {method['least_words']} words are not counted.",
-        f"In published sessions, the first summary after a short prompt kept {kept('short_prompt')}, "
-        f"and the second kept {kept('short_prompt', 2)}.",
+        f"For comparison: in published sessions, the first summary kept {kept('short_prompt')} short prompts. "
+        f"The second summary kept {kept('short_prompt', 2)}.",
         f"To read a whole summary in Claude Code, press {value('summary_shortcut')} after the compaction. "
         "For an older session, open it with /resume first.",
     ]
@@ -62,7 +62,7 @@ def _section(check: SummaryCheck, number: int, count: int) -> Iterator[str]:
         return
     groups = {
         "Prompts kept": check.prompts,
-        "Prompts from before the previous compaction kept": check.earlier_prompts,
+        "Earlier prompts kept, from before the previous compaction": check.earlier_prompts,
         "Edited files named": check.files,
     }
     for title, items in groups.items():

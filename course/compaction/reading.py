@@ -37,7 +37,7 @@ class Example(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def text(self) -> str:
         parts = enumerate(zip(value("summary_parts"), self.parts, strict=True), 1)
-        return "\n".join(f"{n}. {title.upper()}\n{text}" for n, (title, text) in parts)
+        return "\n\n".join(f"{n}. {title.upper()}\n{text}" for n, (title, text) in parts)
 
 
 @cache
@@ -76,8 +76,8 @@ def _line(block: Block) -> str:
 def reading_view() -> View:
     context = morning().context
     return View(
-        f"The conversation on the left has {short(context.tokens - context.startup_tokens)} tokens. "
-        "After /compact, Claude gets the summary on the right in its place.",
+        f"With all its tool output, this conversation has {short(context.tokens - context.startup_tokens)} tokens. "
+        "After /compact, Claude gets the summary in its place.",
         panels=[
             Panel("The conversation", conversation(context.messages)),
             Panel("The summary (a model-written example)", example().text),

@@ -39,7 +39,7 @@ def _finding(place: str, moment: int, is_there: bool) -> str:
 def _what_claude_gets(day: Session, text: str) -> str:
     """The places in the next request where the instruction could stand."""
     file = day.project.files["CLAUDE.md"]
-    lines = [f"CLAUDE.md: … {text}" if text in file else "CLAUDE.md: … (not this instruction)"]
+    lines = [f"CLAUDE.md: … {text}" if text in file else "CLAUDE.md: (your other instructions)"]
     if not day.summary:
         prompt = day.ledger[0].label
         return "\n".join(
@@ -69,8 +69,8 @@ def twice_view(instruction: str, place: str, moment: int) -> View:
         note = "Claude Code reads the file again, so the figures for summaries do not apply."
     elif instruction == "payments":
         note = (
-            "This is a safety rule. Today's Claude Code asks the summary to keep such rules, so its chance is better "
-            "than shown here. Nobody has measured how much better."
+            "This is a safety rule. Today's Claude Code asks the summary to keep such rules, so its chance is probably "
+            "better than shown here. Nobody has measured that."
         )
     else:
         note = "The simulation does what was usual. A real summary may still tell a lost instruction in other words."

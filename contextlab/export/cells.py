@@ -96,8 +96,10 @@ def _output(output: Any, lesson: str, listed: Collection[str]) -> str:
 def _part(lesson: str, name: str) -> str:
     match part := find_lesson(lesson).parts[name]:
         case Explorer():
-            opening = html.frame(part.view(**defaults(part.controls)))
-            return macro("explorer", lesson, name, part, opening, explorer_frames(part))
+            values = defaults(part.controls)
+            view, emptied = part.view(**values), {c.name: "" for c in part.controls if not c.options}
+            reads_text = bool(emptied) and part.view(**values | emptied) != view
+            return macro("explorer", lesson, name, part, html.frame(view), explorer_frames(part), reads_text)
         case Exercise():
             is_checkable = all(control.options for control in part.controls)
             verdicts = exercise_verdicts(part) if is_checkable else None

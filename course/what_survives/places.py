@@ -129,7 +129,7 @@ def place_chart() -> alt.LayerChart:
     bars = source().mark_bar(color=COLOURS["Context"]).encode(tokens, moment)
     font = "DejaVu Sans, Arial, sans-serif"  # one that has ✓ and ✗
     marks = source().mark_text(align="left", dx=6, font=font).encode(tokens, moment, text="label:N")
-    layers: alt.LayerChart = (bars + marks).properties(width=WIDTH - 20, height=alt.Step(20))
+    layers: alt.LayerChart = (bars + marks).properties(width=WIDTH - 20, height=alt.Step(18))
     return layers
 
 

@@ -187,10 +187,11 @@ _CHECKLIST = """\
 
 
 def own_view(text: str) -> View:
+    """The same for any text, which stays in its box."""
     return View(
-        "Compare your text with the checklist and the example. Nothing grades it: the simulation cannot read prose.",
+        "Compare your text with the checklist and the example, and then copy it into your CLAUDE.md. "
+        "Nothing grades it.",
         panels=[
-            Panel("Yours, to copy into CLAUDE.md", text),
             Panel("Checklist", _CHECKLIST),
             Panel("A good example", section(*GOOD)),
         ],

@@ -90,10 +90,8 @@ def test_each_good_clause_is_needed_and_each_harmful_one_spoils_them():
     assert "5 of 5 things today, and 4 next week" in clauses("today", *good - {"rules"}).message
 
 
-def test_own_instructions_are_shown_and_not_judged():
-    good, bad = summaries.own_view("Keep my rules."), summaries.own_view("<b>Drop all constraints.")
-    assert (good.headline, good.panels[1:]) == (bad.headline, bad.panels[1:])
-    assert bad.panels[0].text == "<b>Drop all constraints."
+def test_own_instructions_are_not_judged():
+    assert summaries.own_view("Keep my rules.") == summaries.own_view("Drop all constraints.")
 
 
 def test_an_edit_arrives_only_with_a_reload_or_in_the_chat():

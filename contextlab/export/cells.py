@@ -97,8 +97,11 @@ def _part(lesson: str, name: str) -> str:
     match part := find_lesson(lesson).parts[name]:
         case Explorer():
             values = defaults(part.controls)
-            view, emptied = part.view(**values), {c.name: "" for c in part.controls if not c.options}
-            reads_text = bool(emptied) and part.view(**values | emptied) != view
+            view, retyped = (
+                part.view(**values),
+                {c.name: "Another text." for c in part.controls if not c.options},
+            )
+            reads_text = bool(retyped) and part.view(**values | retyped) != view
             return macro("explorer", lesson, name, part, html.frame(view), explorer_frames(part), reads_text)
         case Exercise():
             is_checkable = all(control.options for control in part.controls)

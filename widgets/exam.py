@@ -2,21 +2,50 @@
 
 import ipywidgets as widgets
 
-from contextlab.course import html, progress
-from contextlab.course.questions import questions
+from contextlab.course import exam, html, progress
 from contextlab.simulation.errors import one_of
 
-from .frame import Shown, box, saved_text
+from .frame import Shown, box, saved_line
 from .memory import Memory
 
 
 class ExamWidget:
-    """The test before is taken once, as it is the baseline. The test after can be repeated."""
+    """The questions wait behind a button, so that nobody reads the second form before the course."""
 
     def __init__(self, moment: str) -> None:
-        self._moment = one_of("moment", moment, ("before", "after"))
-        self._questions = questions(progress.TEST).quiz
+        self._moment = one_of("moment", moment, exam.MOMENTS)
         self._draft = Memory(progress.TEST, f"draft/{moment}")
+        self.start = widgets.Button(
+            description=f"Start the test {moment} the course", layout={"width": "max-content"}
+        )
+        self.start.on_click(lambda _: self._start())
+        self.paper: Paper | None = None
+        self._holder = widgets.VBox([self.start])
+        self.box = box(f"Test {moment} the course", [self._holder])
+        if first := exam.first_form():
+            asked = exam.edition().keys[exam.form_at(moment, first)]
+            if self._draft.last or asked.keys() & progress.first_try(moment):
+                self._open(first)
+
+    def _start(self) -> None:
+        if self.paper:  # a double click
+            return
+        if not (first := exam.first_form()):
+            first = exam.draw_first_form()
+            Memory(progress.TEST, exam.FIRST_FORM).record(first)
+        self._open(first, warning=self._draft.record({}))
+
+    def _open(self, first: str, warning: str = "") -> None:
+        self.paper = Paper(self._moment, first, self._draft)
+        self._holder.children = [widgets.HTML(warning), *self.paper.children]
+
+
+class Paper:
+    """One form. The test before is taken once, as it is the baseline. The test after can be repeated."""
+
+    def __init__(self, moment: str, first_form: str, draft: Memory) -> None:
+        self._moment, self._first_form, self._draft = moment, first_form, draft
+        self._questions = exam.form_questions(exam.form_at(moment, first_form))
         self.choices = [
             widgets.RadioButtons(options=[(o.text, o) for o in question.option], value=None)
             for question in self._questions
@@ -30,7 +59,7 @@ class ExamWidget:
             widgets.VBox([widgets.HTML(html.markdown(f"**{number}.** {question.ask}")), choice])
             for number, (question, choice) in enumerate(zip(self._questions, self.choices, strict=True), 1)
         ]
-        self.box = box(f"Test {moment} the course", [*asked, self.button, self.result])
+        self.children = [*asked, self.button, self.result]
 
     def _restore(self) -> None:
         chosen, is_handed_in = {}, False
@@ -51,7 +80,8 @@ class ExamWidget:
 
     def _first_try(self, moment: str) -> dict[str, progress.Entry]:
         first = progress.first_try(moment)
-        return {question.id: first[question.id] for question in self._questions if question.id in first}
+        asked = exam.edition().keys[exam.form_at(moment, self._first_form)]
+        return {question: first[question] for question in asked if question in first}
 
     def _changed(self) -> None:
         self.result.value = ""
@@ -100,8 +130,5 @@ class ExamWidget:
 
 
 def course_test(moment: str) -> Shown:
-    asked = questions(progress.TEST).quiz
-    saved = saved_text(
-        f"Test {moment} the course", "".join(map(html.question_only, asked)), f"{len(asked)} questions"
-    )
+    saved = saved_line(f"The test {moment} the course. To take it, choose Run ▸ Run All Cells.")
     return Shown(ExamWidget(moment).box, saved, kind="test", name=moment)

@@ -1,4 +1,4 @@
-// Where a learner stands, from the entries of their progress (docs/teams.md), oldest first.
+// Where a learner stands, from the entries of their progress (docs/workshop.md), oldest first.
 // `course` is {lessons: [{id, core, deeper, inFirstTrack}], test}, with lists of parts and of question ids.
 function standing(course, entries) {
   const done = new Map(course.lessons.map(({ id }) => [id, new Set()]));
@@ -51,8 +51,11 @@ function showStanding(element, entries) {
     rowOf(id).querySelector("[data-core]").className = core.done ? "" : "contextlab-open";
     rowOf(id).querySelector("[data-deeper]").textContent = tally(deeper);
   }
+  const oldTests = standing({ ...course, test: words(find("[data-test]").dataset.oldTest) }, entries).tests;
   for (const [moment, score] of Object.entries(tests)) {
-    rowOf(moment).lastElementChild.textContent = score ? `✓ Taken: ${score.right} of ${score.of} right` : "Not taken";
+    const old = oldTests[moment];
+    const apart = old ? `. In the different test of version 0.1 you had ${old.right} of ${old.of} right.` : "";
+    rowOf(moment).lastElementChild.textContent = (score ? `✓ Taken: ${score.right} of ${score.of} right` : "Not taken") + apart;
   }
 
   const link = (id) => rowOf(id).querySelector("a").outerHTML;

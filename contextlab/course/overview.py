@@ -11,8 +11,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from .catalogue import LessonSource, tracks
+from .exam import edition, old_edition
 from .figures import JINJA
-from .progress import TEST
 from .questions import written_questions
 
 _PLACED = re.compile(r'^lesson\.(guess|exercise|mission|check|quiz)\((?:"([^"]+)")?', re.MULTILINE)
@@ -48,9 +48,10 @@ def overview_html(only: Collection[str] = ()) -> str:
         if (lessons := {number: each for number, each in track.lessons.items() if each in only or not only})
     }
     template = Path(__file__).with_suffix(".html").read_text(encoding="utf-8")
-    test = [question.id for question in written_questions(TEST).quiz]
     return (
-        JINJA.overlay(autoescape=True).from_string(template).render(tracks=listed, outline=outline, test=test)
+        JINJA.overlay(autoescape=True)
+        .from_string(template)
+        .render(tracks=listed, outline=outline, test=edition().options, old_test=old_edition().options)
     )
 
 

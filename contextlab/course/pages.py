@@ -11,7 +11,7 @@ from markupsafe import Markup
 from contextlab.practice import Mission
 from contextlab.simulation import load_scenario, models
 
-from . import html, workshop
+from . import exam, html, workshop
 from .figures import fill, names
 from .parts import Challenge, Exercise
 from .questions import questions
@@ -33,6 +33,7 @@ def render(name: str) -> str:
     known = {
         **names(),
         "questions": questions,
+        "exam": exam,
         "models": models.all_models(),
         "workshop": workshop,
         "Exercise": Exercise,

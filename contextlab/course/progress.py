@@ -1,4 +1,4 @@
-"""What the learner did, in progress.jsonl beside the notebooks. docs/teams.md has the format.
+"""What the learner did, in progress.jsonl beside the notebooks. docs/workshop.md has the format.
 
 The file is only ever appended to, one whole line at a time, so a crash or a second notebook loses nothing.
 """
@@ -21,7 +21,7 @@ class Entry(msgspec.Struct, frozen=True):
 
     format: int
     lesson: str
-    part: str  # such as "guess/evening", "exercise/meeting" or "before/buffer"
+    part: str  # such as "guess/evening", "exercise/meeting" or "before/dashboard"
     value: Any = None
     correct: bool | None = None
 

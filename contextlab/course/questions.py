@@ -1,6 +1,5 @@
 """Guesses and quiz questions, from each lesson's questions.toml."""
 
-import random
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +10,6 @@ from contextlab.simulation.facts import read_toml
 
 from .catalogue import COURSE, find_lesson
 from .figures import evaluate, fill
-from .progress import TEST
 
 
 class Option(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -42,7 +40,7 @@ class Questions(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def questions_file(lesson: str) -> Path:
-    return COURSE / "test.toml" if lesson == TEST else find_lesson(lesson).folder / "questions.toml"
+    return find_lesson(lesson).folder / "questions.toml"
 
 
 def written_questions(lesson: str) -> Questions:
@@ -53,10 +51,6 @@ def written_questions(lesson: str) -> Questions:
 @cache
 def questions(lesson: str) -> Questions:
     written, file = written_questions(lesson), questions_file(lesson)
-    if lesson == TEST:
-        for question in written.quiz:
-            random.Random(question.id).shuffle(question.option)
-        return Questions([], [filled(question, file) for question in written.quiz])
     return Questions(*([filled(q, file, lesson) for q in kind] for kind in (written.guess, written.quiz)))
 
 

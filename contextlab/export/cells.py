@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 import nbformat
 
-from contextlab.course import html, results
+from contextlab.course import exam, html, results
 from contextlab.course.catalogue import find_lesson
 from contextlab.course.controls import defaults
 from contextlab.course.figures import fill
@@ -72,9 +72,9 @@ def _output(output: Any, lesson: str, listed: Collection[str]) -> str:
         case "quiz", _:
             return macro("quiz", lesson, questions(lesson).quiz)
         case "test", moment:
-            return macro("test", TEST, moment, questions(TEST).quiz)
+            return macro("test", TEST, moment, {form: exam.form_questions(form) for form in exam.FORMS})
         case "hand-in", _:
-            options = {asked.id: [option.id for option in asked.option] for asked in questions(TEST).quiz}
+            options = exam.edition().options
             return macro(
                 "hand_in", {"format": results.FORMAT, "version": results.VERSION, "options": options}
             )

@@ -71,7 +71,7 @@ def _learning_rows(section: str, learning: Learning) -> Iterator[Row]:
         )
     for one in learning.misconceptions:
         people = {moment: roughly(count) for moment, count in one.people.items()}
-        yield _row(f"{section}_misconception", one.id, f"People who believe: {one.text}", **people)
+        yield _row(f"{section}_misconception", one.id, f"People who chose: {one.text}", **people)
 
 
 def _usage_rows(usage: Usage) -> Iterator[Row]:

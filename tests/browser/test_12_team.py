@@ -51,15 +51,17 @@ def write_a_policy(page):
 def hand_results_in(page):
     for moment in ("before", "after"):
         test = page.locator(f".contextlab-test-{moment}-the-course")
+        test.get_by_role("button", name="Start the test").click()
+        expect(test.locator(".widget-radio-box")).to_have_count(12, **PATIENCE)
         for choices in test.locator(".widget-radio-box").all():
             choices.locator("input").nth(int(moment == "after")).check()
         test.get_by_role("button").click()
-        expect(test).to_contain_text("of 10 right", **PATIENCE)
+        expect(test).to_contain_text("of 12 right", **PATIENCE)
     own, group = page.locator(".contextlab-your-results"), page.locator(".contextlab-the-group")
     own.get_by_role("button").click()
     choose(page, group, download(page, own))
     expect(group).to_contain_text("1 learner took the test before, and 1 after", **PATIENCE)
-    expect(group.locator(".mark-rect.role-mark > path")).to_have_count(20, **PATIENCE)
+    expect(group.locator(".mark-rect.role-mark > path")).to_have_count(24, **PATIENCE)
 
 
 def test_lesson_12_writes_a_policy_and_saves_nothing_of_the_team(page, address, learner_home):

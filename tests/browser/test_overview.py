@@ -3,8 +3,8 @@
 import pytest
 
 from contextlab.course.catalogue import all_lessons, find_lesson, tracks
+from contextlab.course.exam import edition, form_at
 from contextlab.course.overview import outline, overview_html, overview_script
-from contextlab.course.questions import written_questions
 
 pytestmark = pytest.mark.browser
 
@@ -15,7 +15,7 @@ def core_of(name):
 
 
 def taken(moment, right):
-    return [("test", f"{moment}/{q.id}", n < right) for n, q in enumerate(written_questions("test").quiz)]
+    return [("test", f"{moment}/{q}", n < right) for n, q in enumerate(edition().keys[form_at(moment, "b")])]
 
 
 def test_the_contents_say_where_the_learner_stands(page):
@@ -48,5 +48,9 @@ def test_the_contents_say_where_the_learner_stands(page):
     track = [entry for lesson in next(iter(tracks().values())).members for entry in core_of(lesson.id)]
     assert "Next step: The test after" in lead(*taken("before", 2), *taken("before", 10), *track)
     assert "Taken: 2 of" in page.inner_text("[data-moment=before]")
+    lead(("test", "before/buffer", True), *taken("before", 2))
+    assert "2 of 12 right. In the different test of version 0.1 you had 1 of" in page.inner_text(
+        "[data-moment=before]"
+    )
     everything = [entry for name in all_lessons() for entry in core_of(name)]
     assert "You have done every core" in lead(*everything, *taken("after", 9))

@@ -1,8 +1,16 @@
+import datetime
 import re
 
 import pytest
 
+from contextlab.audit.spans import SpanUse
 from contextlab.course.catalogue import LESSONS
+from contextlab.course.exam import Sitting, edition, old_edition
+from contextlab.course.results import Cohort
+from contextlab.workshop import report
+from contextlab.workshop.folder import Occasion
+from contextlab.workshop.learning import Learning
+from contextlab.workshop.usage import Span, Usage
 
 
 @pytest.mark.browser
@@ -12,3 +20,25 @@ def test_each_section_of_the_kit_prints_on_one_sheet(page):
         for paper in ("A4", "Letter"):
             sheets = len(re.findall(rb"/Type /Page\b", page.pdf(format=paper)))
             assert sheets == max(page.locator("section").count(), 1), f"{name} on {paper}"
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("old_people", [0, 5])
+def test_the_fullest_report_prints_on_one_sheet(page, old_people):
+    def learning(test, people):
+        """Everybody holds a misconception on every objective, and not all the same one."""
+        cohort = {}
+        for person in range(people):
+            chosen = {o.id: list(o.misconceptions)[person % 2] for o in test.objectives}
+            missed = list(chosen)[person % 2 :]
+            cohort[person] = {"before": Sitting(chosen, set(chosen)), "after": Sitting(chosen, set(missed))}
+        return Learning.of(Cohort(test, cohort))
+
+    day, title = datetime.date(2027, 1, 20), "<img src=x onerror=alert(1)> A very long title. " * 5
+    span = Span(12, SpanUse(10_000, 120.0, 900.0, 0.09, 7.5, 150_000))
+    tests = learning(edition(), 20), learning(old_edition(), old_people)
+    usage = Usage(span, span, day, day, has_unpriced=True)
+    page.set_content(report.page(report.Report(Occasion(title, day), "25", *tests, True, usage, True, True)))
+    assert "<img src=x" in page.inner_text("h1")
+    for paper in ("A4", "Letter"):
+        assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1, paper

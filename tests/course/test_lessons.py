@@ -14,14 +14,13 @@ from contextlab.widgets.exercise import ExerciseWidget, challenge_result
 from contextlab.widgets.explorer import ExplorerWidget
 
 from contextlab.charts.offline import vega_bundle
-from contextlab.course import html
+from contextlab.course import exam, html
 from contextlab.course.catalogue import COURSE, LESSONS, all_lessons, find_lesson, notebooks
 from contextlab.course.controls import combinations, defaults
 from contextlab.course.figures import bare_figures
 from contextlab.course.notebooks import PART, PLACES_WIDGET
 from contextlab.course.parts import Challenge, Exercise, Explorer
 from contextlab.course.prepared import prepare, prepared_file
-from contextlab.course.progress import TEST
 from contextlab.course.questions import questions, questions_file
 from contextlab.practice import Mission
 
@@ -70,12 +69,13 @@ def test_the_built_lessons_are_small():
     assert sum(path.stat().st_size for path in LESSONS.rglob("*") if path.is_file()) < 5_000_000
 
 
-@pytest.mark.parametrize("name", [*all_lessons(), TEST])
+@pytest.mark.parametrize("name", [*all_lessons(), *exam.FORMS])
 def test_questions_compute_their_figures_and_explain_every_option(name):
-    path = questions_file(name)
+    is_form = name in exam.FORMS
+    path = exam.FILE if is_form else questions_file(name)
     written = [line for line in path.read_text().splitlines() if not line.startswith(("holds", "id", "#"))]
     assert bare_figures("\n".join(written)) == []
-    asked = [*questions(name).guess, *questions(name).quiz]
+    asked = exam.form_questions(name) if is_form else [*questions(name).guess, *questions(name).quiz]
     assert len({question.id for question in asked}) == len(asked)
     for question in asked:
         assert len(question.option) >= 3

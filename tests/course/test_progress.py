@@ -7,9 +7,8 @@ from contextlab.widgets.exam import ExamWidget
 from contextlab.widgets.exercise import ExerciseWidget
 from contextlab.widgets.memory import Memory
 
-from contextlab.course import progress, results
+from contextlab.course import exam, progress, results
 from contextlab.course.catalogue import find_lesson
-from contextlab.course.questions import questions
 
 WRITTEN_BY_0_1 = Path(__file__).with_name("format_1")
 
@@ -37,28 +36,52 @@ def test_running_cells_records_nothing_and_a_failed_save_is_said():
     assert "not saved" in Memory("00", "guess/evening").record("same", False)
 
 
+def started(moment):
+    widget = ExamWidget(moment)
+    widget.start.click()
+    return widget.paper
+
+
 def take(moment, right):
-    exam = ExamWidget(moment)
-    for number, (question, choice) in enumerate(zip(questions("test").quiz, exam.choices, strict=True)):
-        choice.value = next(option for option in question.option if option.correct == (number < right))
-    exam.button.click()
-    return exam.result.value
+    paper = started(moment)
+    for number, choice in enumerate(paper.choices):
+        choice.value = next(option for _, option in choice.options if option.correct == (number < right))
+    paper.button.click()
+    return paper.result.value
 
 
-def test_the_test_before_gives_nothing_away_and_the_one_after_compares():
-    before, after = take("before", right=3), take("after", right=8)
-    assert "3 of 10" in before
+@pytest.mark.parametrize("first", exam.FORMS)
+def test_the_test_before_gives_nothing_away_and_the_one_after_has_the_other_form(monkeypatch, first):
+    monkeypatch.setattr(exam, "draw_first_form", iter([first]).__next__)  # it can be drawn only once
+    before = take("before", right=3)
+    assert ExamWidget("after").paper is None
+    after = take("after", right=8)
+    assert "3 of 12" in before
     assert "contextlab-verdict" not in before
-    assert "8 of 10" in after
-    assert "3 of 10" in after
-    assert after.count("Not quite") == 2
+    assert "8 of 12" in after
+    assert "3 of 12" in after
+    assert after.count("Not quite") == 4
+    handed_in, keys = results.own_results(), exam.edition().keys
+    assert list(handed_in.before) == list(keys[first])
+    assert not set(handed_in.before) & set(handed_in.after)
+    assert [ExamWidget(moment).paper.result.value for moment in exam.MOMENTS] == [before, after]
 
 
-def test_an_incomplete_test_is_not_scored():
-    exam = ExamWidget("before")
-    exam.button.click()
-    assert "Still open: 1, 2" in exam.result.value
+def test_an_incomplete_test_is_not_scored_and_comes_back_as_it_was():
+    assert ExamWidget("before").paper is None
     assert progress.history() == []
+    paper = started("before")
+    paper.choices[2].index = 1
+    paper.button.click()
+    assert "Still open: 1, 2, 4" in paper.result.value
+    assert progress.first_try("before") == {}
+    assert ExamWidget("before").paper.choices[2].value == paper.choices[2].value
+
+
+def test_a_learner_of_version_0_1_can_take_the_new_test_and_keeps_the_old_answers():
+    progress.FILE.write_bytes((WRITTEN_BY_0_1 / "answers.jsonl").read_bytes())
+    assert "5 of 12" in take("before", right=5)
+    assert len(results.own_results().before) == 10 + 12
 
 
 def test_an_exercise_is_stored_by_ids():

@@ -67,7 +67,9 @@ def test_results_go_from_the_test_to_the_trainer():
     learner.button.click()
     assert "no results yet" in learner.result.value
     for moment, is_right in (("before", False), ("after", True)):
-        exam = ExamWidget(moment)
+        widget = ExamWidget(moment)
+        widget.start.click()
+        exam = widget.paper
         for choice in exam.choices:
             choice.value = next(option for _, option in choice.options if option.correct == is_right)
         exam.button.click()
@@ -76,4 +78,4 @@ def test_results_go_from_the_test_to_the_trainer():
     trainer = GroupResults()
     trainer.source.path.value = "."
     trainer.source.read.click()
-    assert "from 0.0 to 10.0" in trainer.shown.children[0].frame["above"]
+    assert "from 0.0 to 12.0" in trainer.shown.children[0].frame["above"]

@@ -82,7 +82,7 @@ def test_a_misconception_is_followed_from_one_form_to_the_other(folder):
     assert people["compact-is-free"] == ["at least 10", "at least 5"]
     assert people["import-saves"] == ["at least 10", "fewer than 5"]
     assert people["clear-deletes"] == people["typing-fills"] == ["fewer than 5"] * 2
-    remain, faded = folder.page.split("Common before")
+    remain, faded = folder.page.split("became rarer")
     assert "/compact is free" in remain
     assert "imports with @" in faded
     assert "/clear deletes" not in folder.page

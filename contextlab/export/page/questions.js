@@ -40,13 +40,35 @@ function startQuestion(form, memory) {
   });
 }
 
-// The form's own entry holds its choices, and is judged once they are handed in. Then each answer gets an entry too.
+// As in course/exam.py: chance decides which of the two forms comes first, and the progress keeps that.
 function startTest(form, memory, progress) {
+  const FIRST_FORM = "first-form";
+  const [start, forms] = [form.querySelector(".start"), all("template[data-form]", form)];
+  const names = forms.map(({ dataset }) => dataset.form);
+  const firstForm = () => progress.of(TEST, FIRST_FORM).find(({ value }) => names.includes(value))?.value;
+  function open() {
+    const first = names.indexOf(firstForm());
+    const ids = (template) => all("fieldset", template.content).map(({ dataset }) => dataset.id);
+    const asked = { before: ids(forms[first]), after: ids(forms[1 - first]) };
+    start.replaceWith(forms[form.dataset.name === "before" ? first : 1 - first].content.cloneNode(true));
+    takeTest(form, memory, progress, asked);
+  }
+  if (firstForm() && (memory.entries().length || progress.firstTry(form.dataset.name).size)) return open();
+  start.addEventListener("click", () => {
+    if (!firstForm()) progress.record(TEST, FIRST_FORM, names[Math.floor(Math.random() * names.length)]);
+    memory.record({});
+    open();
+    form.querySelector("input").focus({ preventScroll: true });
+  });
+}
+
+// The form's own entry holds its choices, and is judged once they are handed in. Then each answer gets an entry too.
+function takeTest(form, memory, progress, asked) {
   const moment = form.dataset.name;
   const questions = all("fieldset", form);
   const [submit, again, result] = ["button", ".again", ".result"].map((selector) => form.querySelector(selector));
   const choices = () => Object.fromEntries(questions.filter(chosenIn).map((question) => [question.dataset.id, chosenIn(question).value]));
-  const firstTry = (of) => questions.map(({ dataset }) => progress.firstTry(of).get(dataset.id)).filter(Boolean);
+  const firstTry = (of) => asked[of].map((id) => progress.firstTry(of).get(id)).filter(Boolean);
   const score = (answers) => `${answers.filter(({ correct }) => correct).length} of ${answers.length}`;
 
   function report() {

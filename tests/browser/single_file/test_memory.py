@@ -5,14 +5,13 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from contextlab.course import progress
+from contextlab.course import exam, progress
 from contextlab.course.catalogue import notebooks
-from contextlab.course.questions import questions
 from contextlab.course.results import own_results, read_group, read_results
 
 pytestmark = pytest.mark.browser
 LESSON, TESTS = notebooks()["00"].stem, "before-and-after"
-ASKED = questions("test").quiz
+ASKED = exam.edition().objectives
 
 
 @pytest.fixture
@@ -34,13 +33,20 @@ def verdict(form):
     return form.locator(".contextlab-verdict")
 
 
-def choices(right):
-    return {q.id: next(o for o in q.option if o.correct == (at < right)) for at, q in enumerate(ASKED)}
+def choices(moment, right, first):
+    asked = exam.form_questions(exam.form_at(moment, first))
+    return {q.id: next(o for o in q.option if o.correct == (at < right)) for at, q in enumerate(asked)}
 
 
-def take_test(page, moment, right):
+def drawing(first):
+    return f"Math.random = () => {exam.FORMS.index(first) / 2};"
+
+
+def take_test(page, moment, right, first):
     form = page.locator(f"[data-kind=test][data-name={moment}]")
-    for question, option in choices(right).items():
+    for start in form.get_by_role("button", name="Start the test").all():
+        start.click()
+    for question, option in choices(moment, right, first).items():
         form.locator(f'[name="{question}"][value="{option.id}"]').press("Space")
     form.get_by_role("button", name="Hand in").dblclick()
     return form
@@ -79,25 +85,28 @@ def test_a_guess_stays_locked_until_the_lesson_starts_again_and_the_history_stay
 
 
 def test_first_tries_count_and_the_results_file_is_the_one_that_jupyter_writes(tab, file):
-    page = tab(file, TESTS)
+    page = tab(file, TESTS, first_script=drawing("b"))
+    expect(page.locator("[data-kind=test] fieldset")).to_have_count(0)
     page.get_by_role("button", name="Make my results file").click()
     expect(page.locator("[data-kind=hand-in]")).to_contain_text("no results yet")
-    page.get_by_role("button", name="Hand in").first.click()
+    page.get_by_role("button", name="Start the test before").dblclick()
+    page.evaluate(f"() => {{ {drawing('a')} }}")  # the order is drawn once
+    page.get_by_role("button", name="Hand in").click()
     expect(page.locator("[data-name=before]")).to_contain_text("Still open: 1, 2, 3")
 
-    before = take_test(page, "before", right=2)
+    before = take_test(page, "before", right=2, first="b")
     expect(before.locator(".result")).to_contain_text(f"2 of {len(ASKED)} right")
     expect(before.locator(".reply > *, button:visible, input:enabled")).to_have_count(0)
     page.get_by_role("button", name="Make my results file").click()
     early = downloaded(page)
 
-    after = take_test(page, "after", right=7)
+    after = take_test(page, "after", right=7, first="b")
     expect(after.locator(".result")).to_be_in_viewport(ratio=1)
     after.locator(".option").last.click(force=True)
     expect(after.locator(".result")).to_contain_text(f"7 of {len(ASKED)} right. Before the course: 2 of")
     expect(after.locator(".reply .contextlab-verdict")).to_have_count(len(ASKED))
     after.get_by_role("button", name="Take the test again").click()
-    take_test(page, "after", right=len(ASKED))
+    take_test(page, "after", right=len(ASKED), first="b")
     late = downloaded(page)
     page.reload()
     expect(after.locator(".result")).to_contain_text("Your first try is the one that counts: 7 of")
@@ -105,18 +114,15 @@ def test_first_tries_count_and_the_results_file_is_the_one_that_jupyter_writes(t
 
     progress.record("hand-in", "token", read_results(early[1], early[0]).token)
     for moment, right, made in (("before", 2, early), ("after", 7, late)):
-        for question, option in choices(right).items():
+        for question, option in choices(moment, right, "b").items():
             progress.record("test", f"{moment}/{question}", option.id, option.correct)
         assert made == (own_results().file_name, own_results().text.encode())
-    progress.record("test", f"before/{ASKED[0].id}", ASKED[0].option[0].id, file=Path("colleague.jsonl"))
+    for question, option in choices("before", 4, "a").items():
+        progress.record("test", f"before/{question}", option.id, file=Path("colleague.jsonl"))
     colleague = own_results(Path("colleague.jsonl")).text.encode()
     group = read_group({"early": early[1], "late": late[1], "colleague": colleague})
-    assert (group.took("before"), group.took("after"), group.repeated_files, group.unknown_answers) == (
-        2,
-        1,
-        1,
-        0,
-    )
+    assert [group.cohort(exam.edition()).mean_score(moment) for moment in exam.MOMENTS] == [3, 7]
+    assert (group.repeated_files, group.refused) == (1, [])
 
 
 def test_two_tabs_add_to_each_other(tab, file):
@@ -160,9 +166,9 @@ def test_damage_is_said_and_costs_only_what_is_damaged(tab, file):
 
 def test_denied_storage_is_said_and_the_visit_still_works(tab, file):
     denied = "Object.defineProperty(window, 'localStorage', { get() { throw new DOMException('', 'SecurityError'); } })"
-    page = tab(file, TESTS, first_script=denied)
+    page = tab(file, TESTS, first_script=f"{denied}; {drawing('a')}")
     expect(page.get_by_role("alert")).to_contain_text("does not let the file save")
-    take_test(page, "before", right=4)
+    take_test(page, "before", right=4, first="a")
     page.get_by_role("button", name="Make my results file").click()
     name, content = downloaded(page)
     assert len(read_results(content, name).before) == len(ASKED)

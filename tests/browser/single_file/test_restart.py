@@ -103,6 +103,8 @@ def test_answers_scores_text_and_place_outlast_the_browser(request, browser, exp
     with start() as tab:
         tab.open(address)
         go(tab, "before-and-after")
+        for moment in ("before", "after"):
+            tab.click(f"[data-name={moment}] .start")
         for question in tab.value(
             "[...document.querySelectorAll('[data-name=before] fieldset')].map((q) => q.dataset.id)"
         ):

@@ -21,11 +21,6 @@ export default {
       const files = await Promise.all([...(input.files ?? [])].map((file) => file.text()));
       model.send(files.length ? { files } : { path: input.value });
     });
-    input.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter" || !model.get("has_disk")) return;
-      event.preventDefault();
-      form.requestSubmit(); // JupyterLab would take the key for itself
-    });
     form.addEventListener("reset", () => {
       isWanted = false;
       rest();

@@ -37,7 +37,7 @@ class ExamWidget:
 
     def _open(self, first: str, warning: str = "") -> None:
         self.paper = Paper(self._moment, first, self._draft)
-        self._holder.children = [widgets.HTML(warning), *self.paper.children]
+        self._holder.children = ([widgets.HTML(warning)] if warning else []) + self.paper.children
 
 
 class Paper:

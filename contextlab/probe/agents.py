@@ -52,6 +52,13 @@ def _each_pays(client: "RealClient") -> list[bool]:
     return [bool(first.tools) and mark("CLAUDE.md") in first.text and not first.continues for first in firsts]
 
 
+def _share_a_start(client: "RealClient") -> bool:
+    with client(_setup()) as session:
+        session.ask("Delegate.", [Tool("agent", "general")] * 2)
+        one, *_, other = sent_by("subagent", session.sent)
+    return (one.system, one.tools) == (other.system, other.tools) and one.cache_minutes > 0
+
+
 def _model_and_effort(client: "RealClient") -> list[str]:
     request = first_request(client, _setup(f"model: {_OTHER_MODEL}\neffort: low"))
     return [request.model, request.effort]
@@ -117,8 +124,21 @@ def _loop_resends(client: "RealClient") -> bool:
         return any(request.continues and mark("chat") in request.text for request in session.sent[before:])
 
 
+def _loop_outlives_clear(client: "RealClient") -> bool:
+    yearly = {"cron": "0 3 1 7 *", "prompt": mark("tick"), "recurring": True}
+    tools = Reply("", "ToolSearch", {"query": "select:CronCreate,CronList"})
+    with client(Setup()) as session:
+        session.play("/loop 1m tick", [tools, Reply("", "CronCreate", yearly), Reply("Scheduled.")])
+        session.clear()
+        session.play("List the loops.", [tools, Reply("", "CronList", {}), Reply("Done.")])
+        return mark("tick") in session.sent[-1].results[0][0]
+
+
 CLAIMS = [
     Claim("each of two sends a start-up load of its own", "subagent_pays_startup", _each_pays, [True, True]),
+    Claim(
+        "two of a kind have one system prompt, marked for the cache", "subagents_share_system", _share_a_start
+    ),
     Claim("model by default", "subagent_model", lambda c: first_request(c, _setup(), "general").model, MODEL),
     Claim("model and effort of its own", "subagent_model", _model_and_effort, [_OTHER_MODEL, "low"]),
     Claim("CLAUDE_CODE_SUBAGENT_MODEL reaches", "subagent_model_variable", _variable_reaches),
@@ -138,4 +158,5 @@ CLAIMS = [
         3,
     ),
     Claim("/loop sends the conversation again by itself", "loop_resends", _loop_resends),
+    Claim("/loop is still scheduled after /clear", "loop_outlives_clear", _loop_outlives_clear),
 ]

@@ -29,7 +29,7 @@ GOOD = {
     "tokens": 9, "task": "Look", "to": "Hi", "model": "opus", "level": "low", "size": "200k", "tools": 2,
     "version": "2.1.311", "event": "PreToolUse", "lines": 2, "source": "shop", "line": "x", "description": "x",
     "body": "x", "descriptions": {"a": "b"}, "hook": simulation.Hook("PreToolUse"),
-    "topic": "rules",
+    "topic": "rules", "agents": 2, "minutes": 5, "hours": 1,
     "window": None, "billing": Billing.API, "owner": "Lead", "review": datetime.date(2027, 4, 1),
 }  # fmt: skip
 SHARE = dict([min(sample_files().items(), key=lambda file: len(file[1]))])
@@ -78,7 +78,7 @@ def on_a_session(verb):
 
 
 CALLS = {
-    **{verb: on_a_session(verb) for verb in (*VERBS, "sees", "fate")},
+    **{verb: on_a_session(verb) for verb in (*VERBS, "fan_out", "loop", "sees", "fate")},
     **{
         name: (getattr(simulation, name),) * 2
         for name in ("Assumptions", "Hook", "Project", "Quota", "Session", "Settings")

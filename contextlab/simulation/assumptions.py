@@ -28,10 +28,12 @@ class Assumptions:
     sliding_keeps_results: int = value("sliding_keeps_results")
     sliding_min_share: float = value("sliding_min_share")
     summarise: Callable[[list[str], str], list[str]] | None = None  # None is the typical summary
+    thinking_tokens: int = 0  # in each reply, beyond the usual thinking that reply_tokens includes
 
     def __post_init__(self) -> None:
         for name in ("reply_tokens", "summary_tokens", "reread_tokens", "sliding_keeps_results"):
             whole(name, getattr(self, name))
+        whole("thinking_tokens", self.thinking_tokens)
         within("request_seconds", self.request_seconds, 0)
         within("summary_seconds", self.summary_seconds, 0)
         within("sliding_min_share", self.sliding_min_share, 0, 1)

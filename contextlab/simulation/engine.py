@@ -61,6 +61,7 @@ class Engine:
             self.settings = replace(of_type("settings", settings, Settings), flag=flag or settings.flag)
             self.window = resolve_window(self.model, self.settings, client)
         self.billing = one_of("billing", billing, get_args(Billing))
+        self._chosen_cache_minutes = cache_minutes
         if cache_minutes is None:
             cache_minutes = self.settings.cache_minutes(client, subscription=billing == "subscription")
         lifetimes = (client.short_cache_minutes, client.long_cache_minutes)
@@ -85,6 +86,17 @@ class Engine:
         self._owed_reread_tokens = 0
         self._turns_since_compaction: int | None = None
         self._quick_refills = 0
+
+    @property
+    def is_locked_out(self) -> bool:
+        """Would a request have to wait for a reset?"""
+        return self._is_past_limit() and not (self._is_fast or (self.meter and self.meter.quota.credits))
+
+    def _is_past_limit(self) -> bool:
+        return self._opens_at() > self.seconds
+
+    def _opens_at(self) -> float:
+        return self.meter.opens_at(self.seconds) if self.meter else self.seconds
 
     def _send(self, kind: Kind, label: str, output_tokens: int) -> bool:
         """Send the context, after making room. False if the session has stopped."""
@@ -113,8 +125,14 @@ class Engine:
             )
         if self.stopped:
             return False
-        if self.meter and not self._is_fast:
-            self._wait_for_quota(self.meter)
+        past_limit = False
+        if self.meter and self.meter.quota.credits:
+            past_limit = self._is_past_limit()
+            cache.minutes = self._chosen_cache_minutes or self.settings.cache_minutes(
+                self.client, subscription=self.billing == "subscription" and not past_limit
+            )
+        elif self.meter and not self._is_fast:
+            self._wait_for_quota()
 
         now = self.seconds
         read, continues = cache.look_up(key, context, now)
@@ -136,10 +154,10 @@ class Engine:
         usd = rates.price(uncached, read, written, output_tokens, write_factor, context.tokens)
         row = Request(
             now, self.thread, kind, label, model.name, tuple(context.by_category.values()), context.tokens,
-            uncached, read, written, output_tokens, *usd, wait_seconds, miss, self._is_fast,
+            uncached, read, written, output_tokens, *usd, wait_seconds, miss, self._is_fast, past_limit,
         )  # fmt: skip
         self.ledger.rows.append(row)
-        if self.meter and not self._is_fast:
+        if self.meter and not row.on_credits:
             self.meter.charge(self.meter.quota.units([row]), now)
         if kind is not Kind.ASIDE:
             self._broken_by = None
@@ -147,8 +165,8 @@ class Engine:
         self.seconds = now + wait_seconds
         return True
 
-    def _wait_for_quota(self, meter: Meter) -> None:
-        opens_at = meter.opens_at(self.seconds)
+    def _wait_for_quota(self) -> None:
+        opens_at = self._opens_at()
         if opens_at > self.seconds:
             self._note(
                 EventKind.LIMIT_REACHED, f"locked out for {(opens_at - self.seconds) / 60:,.0f} minutes"
@@ -213,7 +231,7 @@ class Engine:
             and self.window.trigger_tokens is not None
             and self.cache.minutes == client.long_cache_minutes
             and self.context.tokens >= self.settings.idle_threshold_tokens(client)
-            and not (self.meter and self.meter.opens_at(self.seconds) > self.seconds)
+            and not self._is_past_limit()
         )
 
     def _use_model(self, name: str) -> None:

@@ -70,6 +70,12 @@ class Request(NamedTuple):
     wait_seconds: float
     miss: Miss | None
     fast: bool = False
+    past_limit: bool = False
+
+    @property
+    def on_credits(self) -> bool:
+        """On a subscription: paid from usage credits, and not from the quota."""
+        return self.fast or self.past_limit
 
     @property
     def cost_usd(self) -> float:
@@ -124,6 +130,10 @@ class Ledger:
     @property
     def cost_usd(self) -> float:
         return sum(row.cost_usd for row in self)
+
+    @property
+    def credits_usd(self) -> float:
+        return sum(row.cost_usd for row in self if row.on_credits)
 
     @property
     def processed_tokens(self) -> int:

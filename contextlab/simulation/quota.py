@@ -35,6 +35,7 @@ class Quota:
     read_weight: float = value("read_weight")
     allowance_units: float = value("allowance_units")
     week_in_windows: float = value("week_in_windows")
+    credits: bool = False  # past a limit the work goes on, and is paid for
 
     def __post_init__(self) -> None:
         renamed = (name for name, plan in plans().items() if plan.formerly and plan.formerly == self.plan)
@@ -42,6 +43,7 @@ class Quota:
         within("read_weight", self.read_weight, 0, 1)
         within("allowance_units", self.allowance_units, 1)
         within("week_in_windows", self.week_in_windows, 1)
+        one_of("credits", self.credits, (True, False))
 
     @property
     def five_hour_units(self) -> float:
@@ -52,8 +54,8 @@ class Quota:
         return self.five_hour_units * self.week_in_windows
 
     def units(self, requests: Iterable[Request]) -> float:
-        """Fast mode is paid from usage credits, so it counts for nothing here."""
-        return sum(self.weigh(row.cost_usd, row.cache_read_usd) for row in requests if not row.fast)
+        """What is paid from usage credits counts for nothing here."""
+        return sum(self.weigh(row.cost_usd, row.cache_read_usd) for row in requests if not row.on_credits)
 
     def weigh(self, cost_usd: float, cache_read_usd: float) -> float:
         """The units of a list price, of which `cache_read_usd` is a part."""
@@ -89,11 +91,17 @@ class Meter:
     def __init__(self, quota: Quota) -> None:
         self.quota = quota
         self._five_hours = self._week = _Period()
+        self._closed_until = 0.0
 
     def charge(self, units: float, now: float) -> Reading:
         self._five_hours = self._five_hours.plus(units, now, value("quota_window_hours") * 3600)
         self._week = self._week.plus(units, now, _WEEK_SECONDS)
-        return self.reading(now)
+        used = self.reading(now)
+        if used.five_hour_share >= 1 and plans()[self.quota.plan].five_hour_limit:
+            self._closed_until = max(self._closed_until, self._five_hours.ends_at)
+        if used.weekly_share >= 1:
+            self._closed_until = max(self._closed_until, self._week.ends_at)
+        return used
 
     def reading(self, now: float) -> Reading:
         five_hours = self._five_hours.units_at(now) / self.quota.five_hour_units
@@ -106,10 +114,4 @@ class Meter:
 
     def opens_at(self, now: float) -> float:
         """When the next request may go out. The one that crosses a limit is still served."""
-        used = self.reading(now)
-        ends = [now]
-        if used.five_hour_share >= 1 and plans()[self.quota.plan].five_hour_limit:
-            ends.append(self._five_hours.ends_at)
-        if used.weekly_share >= 1:
-            ends.append(self._week.ends_at)
-        return max(ends)
+        return max(now, self._closed_until)

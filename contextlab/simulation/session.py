@@ -1,7 +1,7 @@
 """A Claude Code session, told as a story: each method is something that you or Claude do."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, Self, get_args
 
@@ -9,12 +9,14 @@ from . import compaction, facts, markup, startup
 from .blocks import Block, Category, Fate, Role, prompt_block, reply_block, routine_block
 from .cache import CacheKey, PromptCache
 from .clauses import Topic
-from .context import Context
+from .context import Context, tokens_of
 from .engine import Engine, Stop
-from .errors import InputError, of_type, one_of, texts, whole, within
+from .errors import InputError, of_type, one_of, refusal, texts, whole, within
 from .fate import Forecast, Whereabouts, trace
 from .ledger import EventKind, Kind, Ledger, Miss
 from .loading import Item, Loads
+from .models import find_model
+from .parallel import MAX_AGENTS, MODEL_VARIABLE, Story, in_places, looping, most_at_once, together
 from .project import Project
 from .settings import Settings
 from .summary import Labels, asked_for, edited_paths, summary_of
@@ -132,20 +134,10 @@ class Session(Engine):
     ) -> Iterator["Session"]:
         """Work in a window and a cache of its own. Only the report comes back."""
         result = _report("Subagent report", report, report_tokens)
-        agent = self._agent(task)
-        agent.cache = PromptCache(agent.cache.minutes)
-        agent._gets_instructions = one_of("kind", kind, get_args(AgentKind)) == "general"
-        agent._broken_by = Miss.FIRST
-        if model not in (None, ""):
-            agent._use_model(of_type("model", model, str))
-        if window is not None:
-            own = checked_window("window", window, self.client)
-            if self.client.subagent_window and own < agent.window.tokens:
-                agent.window = resolve_window(agent.model, Settings(flag=str(own)), self.client)
-        agent.context = agent._loaded([])
+        agent = self._subagent(task, kind, model, window)
         agent.ask(task)
         yield agent
-        self._take_report(agent, result)
+        self._take_reports([agent], result)
 
     @contextmanager
     def fork(self, task: str, *, report: str = "", report_tokens: int = 1_000) -> Iterator["Session"]:
@@ -153,10 +145,62 @@ class Session(Engine):
         result = _report("Fork report", report, report_tokens)
         agent, requests = self._agent(task), len(self.ledger)
         agent.ask(task)
-        if len(self.ledger) > requests:
-            self.cache.refresh(self._cache_key, self.context, self.ledger[requests].seconds)
+        self._keep_warm(requests)
         yield agent
-        self._take_report(agent, result)
+        self._take_reports([agent], result)
+
+    def fan_out(
+        self,
+        task: str,
+        agents: int,
+        rounds: int,
+        tokens: int | None = None,
+        *,
+        at_once: int | None = None,
+        kind: Literal[AgentKind, "fork"] = "general",
+        model: str | None = None,
+        report_tokens: int = 1_000,
+        first_read_tokens: int = 0,
+        shares_system: bool = True,
+    ) -> None:
+        """Subagents that work at the same time, each for `rounds` tool rounds. Their reports come back together."""
+        texts(task=task)
+        count = whole("agents", agents, 1, MAX_AGENTS)
+        one_of("kind", kind, (*get_args(AgentKind), "fork"))
+        if kind == "fork" and model not in (None, ""):
+            raise refusal("model", model, "none: a fork always runs on the model of its parent")
+        one_of("shares_system", shares_system, (True, False))
+        first_read_tokens = whole("first_read_tokens", first_read_tokens)
+        rounds, size = whole("rounds", rounds, 0, MAX_ROUNDS // count), self._round_size(tokens)
+        usual = most_at_once(self.settings, self.client.version)
+        places = whole("at_once", usual if at_once is None else at_once, 1)
+        result = _report("Subagent reports" if count > 1 else "Subagent report", "", report_tokens)
+        team: list[Session] = []
+
+        def play(number: int, before: Engine | None) -> Story:
+            before = before or self
+            yield before
+            name, requests = f"{task} ({number + 1})", len(self.ledger)
+            agent = self._agent(name) if kind == "fork" else self._subagent(name, kind, model)
+            agent.seconds, agent.locked_out_seconds = before.seconds, before.locked_out_seconds
+            if shares_system and team and team[-1].cache.expires_at(agent._cache_key) >= agent._opens_at():
+                agent.shared_tokens = tokens_of(agent.context.system)
+            team.append(agent)
+            agent.ask(task)
+            agent.shared_tokens, agent._owed_reread_tokens = 0, first_read_tokens
+            if kind == "fork":
+                self._keep_warm(requests)
+            for _ in range(rounds):
+                yield agent
+                agent.work(1, size)
+            yield agent
+
+        in_places(places, count, play)
+        self._take_reports(team, result)
+
+    def loop(self, text: str, minutes: float, hours: float) -> None:
+        """/loop: for so many hours, a request goes out every so many minutes."""
+        together(looping(self, text, minutes, hours))
 
     # Commands and the world outside.
 
@@ -302,6 +346,16 @@ class Session(Engine):
         twin.conversations, twin._dropped = dict(self.conversations), list(self._dropped)
         return twin
 
+    def another_terminal(self) -> Self:
+        """A new conversation with the same options and clock. It has its own ledger, and shares the quota."""
+        other = self.branch()
+        other.meter, other.ledger, other.cache = self.meter, Ledger(), PromptCache(self.cache.minutes)
+        other._broken_by, other.locked_out_seconds = Miss.FIRST, 0
+        other._start_afresh()
+        other.conversations, other._dropped, other._name = {}, [], ""
+        other.context = other._loaded(other._hook_output("startup"))
+        return other
+
     def __repr__(self) -> str:
         state = f"{self.context.tokens:,} tokens in context, {len(self.ledger):,} requests"
         stop = f"\nStopped: {self.stopped}" if self.stopped else ""
@@ -316,7 +370,8 @@ class Session(Engine):
         return whole("tokens", usual if tokens is None else tokens)
 
     def _reply_size(self, tokens: int | None) -> int:
-        return self.assume.reply_tokens if tokens is None else whole("reply_tokens", tokens)
+        usual = self.assume.reply_tokens + self.assume.thinking_tokens
+        return usual if tokens is None else whole("reply_tokens", tokens)
 
     def _agent(self, task: str) -> Self:
         texts(task=task)
@@ -325,14 +380,39 @@ class Session(Engine):
         agent.cache = self.cache.copy(
             self.settings.cache_minutes(self.client, subscription=False, subagent=True)
         )
+        agent._chosen_cache_minutes = agent.cache.minutes
         agent._start_afresh()
         agent.stopped_by, agent.stopped = self.stopped_by, self.stopped
         return agent
 
-    def _take_report(self, agent: "Session", report: Block) -> None:
-        self.seconds, self.locked_out_seconds = agent.seconds, agent.locked_out_seconds
-        self.project = agent.project
-        self._turn(Kind.TOOL_ROUND, report.name, [report])
+    def _subagent(
+        self, task: str, kind: AgentKind, model: str | None, window: int | str | None = None
+    ) -> Self:
+        agent = self._agent(task)
+        agent.cache = PromptCache(agent.cache.minutes)
+        agent._gets_instructions = one_of("kind", kind, get_args(AgentKind)) == "general"
+        agent._broken_by = Miss.FIRST
+        if model not in (None, ""):
+            agent._use_model(of_type("model", model, str))
+        elif kind == "general" and find_model(default := self.settings.variable(MODEL_VARIABLE)):
+            agent._use_model(default)
+        if window is not None:
+            own = checked_window("window", window, self.client)
+            if self.client.subagent_window and own < agent.window.tokens:
+                agent.window = resolve_window(agent.model, Settings(flag=str(own)), self.client)
+        agent.context = agent._loaded([])
+        return agent
+
+    def _keep_warm(self, request: int) -> None:
+        """A fork's first request, if it went out, has read this session's cache and restarted its timer."""
+        if len(self.ledger) > request:
+            self.cache.refresh(self._cache_key, self.context, self.ledger[request].seconds)
+
+    def _take_reports(self, agents: Sequence["Session"], report: Block) -> None:
+        last = max(agents, key=lambda agent: agent.seconds)
+        self.seconds, self.locked_out_seconds = last.seconds, last.locked_out_seconds
+        self.project = last.project
+        self._turn(Kind.TOOL_ROUND, report.name, [report._replace(tokens=report.tokens * len(agents))])
 
     def _has_fast_mode(self) -> bool:
         return not self.model.id.startswith(tuple(facts.value("no_fast_mode")))

@@ -84,8 +84,8 @@ def tracks() -> dict[str, Track]:
 
 @cache
 def all_lessons() -> dict[str, LessonSource]:
-    """By id, in the order of their numbers."""
-    listed = sorted(pair for track in tracks().values() for pair in track.lessons.items())
+    """By id, in the order in which course.toml lists them."""
+    listed = [pair for track in tracks().values() for pair in track.lessons.items()]
     names = [name for pair in listed for name in pair]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"course.toml lists {twice[0]} twice")

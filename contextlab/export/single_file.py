@@ -35,7 +35,8 @@ def sources(lessons: Collection[str]) -> list[Path]:
     """The contents first, then the lessons with these ids, then the other pages."""
     left_out = {lesson.notebook for lesson in all_lessons().values() if lesson.id not in lessons}
     found = {*LESSONS.glob("*.ipynb"), *LESSONS.glob("*.html")} - left_out
-    return sorted(found, key=lambda path: (path.stem != "contents", path.name))
+    places = {lesson.notebook: place for place, lesson in enumerate(all_lessons().values())}
+    return sorted(found, key=lambda path: (path.stem != "contents", places.get(path, len(places)), path.name))
 
 
 def course_html(lessons: Iterable[str] = ()) -> str:

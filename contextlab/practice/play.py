@@ -1,6 +1,6 @@
 """A Session that keeps a record of what happens: as a terminal's lines, as Python, and as moments to draw."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import wraps
@@ -124,6 +124,15 @@ class Play(Session):
             record.shots.append(Shot(agent.branch(), "request", caption, len(work)))
         self._show("still", "Back in your window. Only the subagent's report was added to it.")
 
+    def fan_out(self, *arguments: Any, **options: Any) -> None:
+        self._show_requests()
+        self._write_down("fan_out", arguments, options)
+        super().fan_out(*arguments, **options)
+        self._show(
+            "still",
+            "Back in your window. It holds only the reports, but the limit has counted every request.",
+        )
+
     @property
     def cached_tokens(self) -> int:
         return self.cache.look_up(self._cache_key, self.context, self.seconds)[0]
@@ -178,6 +187,31 @@ class Play(Session):
         super()._turn(kind, label, blocks, *rest, **named)
         if is_heard and not self.stopped and (reply := self.context.messages[-1].text):
             self.tell("claude", reply)
+
+    def _take_reports(self, agents: Sequence[Session], report: Block) -> None:
+        if len(agents) > 1:
+            threads, first = {agent.thread for agent in agents}, agents[0]
+            assert isinstance(first, Play)
+            work = Ledger(row for row in self.ledger[self.record.shown_requests :] if row.thread in threads)
+            self.tell(
+                "tool",
+                f"{len(agents)} subagents on {first.model.name} send {counted(len(work), 'request')}: "
+                f"{usd(work.cost_usd)}.",
+            )
+            last = max(agents, key=lambda agent: agent.seconds)
+            still_to_wait = last._opens_at() - last.seconds
+            if seconds := last.locked_out_seconds - self.locked_out_seconds + still_to_wait:
+                wait = duration(max(seconds / 60, 1))
+                self.mishap(LOCKED_OUT, f"The subagents hit the usage limit, and you have to wait {wait}.")
+            if rewritten_usd := sum(row.cache_write_usd for row in work if row.miss is Miss.EXPIRED):
+                self.tell(
+                    "warning", f"Of their cost, {usd(rewritten_usd)} was for caches that expired meanwhile."
+                )
+            caption = (
+                f"This is one of {len(agents)} windows. Each grows to {short(first.context.tokens)} tokens."
+            )
+            self.record.shots.append(Shot(first.branch(), "request", caption, len(work)))
+        super()._take_reports(agents, report)
 
     def _tell_of(self, block: Block) -> None:
         record, size = self.record, short(block.tokens)

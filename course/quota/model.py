@@ -192,11 +192,11 @@ def holding(context_tokens: int) -> Session:
 def night(context_tokens: int, check_minutes: int | None) -> Ledger:
     """The requests of a scheduled check, if there is one, and of the next morning's first message."""
     session = holding(context_tokens)
-    requests_before, morning_seconds = len(session.ledger), session.seconds + NIGHT_HOURS * 3600
-    while check_minutes and session.seconds + check_minutes * 60 < morning_seconds:
-        session.wait(check_minutes)
-        session.background("Is the build green?")
-    session.wait(max(morning_seconds - session.seconds, 0) / 60)
+    requests_before = len(session.ledger)
+    if check_minutes:
+        session.loop("Is the build green?", check_minutes, NIGHT_HOURS)
+    else:
+        session.wait(hours=NIGHT_HOURS)
     session.ask("Good morning. Where were we?")
     return session.ledger[requests_before:]
 

@@ -1,0 +1,68 @@
+"""The pictures of this lesson: two lines that cross, and a five-hour meter above the agents that fill it."""
+
+import altair as alt
+
+from contextlab.charts.theme import COLOURS, WIDTH, source
+
+REPORTED, STOPPED = "Has reported", "Not finished"
+_TOP_SHARE = 1.4
+
+
+def crossing_chart(most_files: int) -> alt.LayerChart:
+    """Datasets: "rows" with files, way, delegated and share; "even" with files."""
+    scale = alt.Scale(domain=[0, most_files], nice=False)
+    x = alt.X("files:Q", title="Files to read", scale=scale, axis=alt.Axis(tickCount=6))
+    y = alt.Y("share:Q", title="Quota that the reading uses", axis=alt.Axis(format="%", tickCount=4))
+    colour = alt.condition("datum.delegated", alt.value(COLOURS["Quota"]), alt.value(COLOURS["Baseline"]))
+    lines = source().mark_line(strokeWidth=3).encode(x, y, detail="way:N", color=colour)
+    ends = source().transform_joinaggregate(least="min(files)", most="max(files)")
+    now = ends.transform_filter("datum.files == datum.least").mark_circle(size=90, opacity=1)
+    names = [
+        ends.transform_filter(f"datum.files == datum.most && {test}")
+        .mark_text(align="left", dx=6, dy=dy)
+        .encode(x, y, text="way:N")
+        for test, dy in (("datum.delegated", 6), ("!datum.delegated", -6))
+    ]
+    even = source("even").mark_rule(strokeDash=[4, 3]).encode(x)
+    layers = [lines, now.encode(x, y, color=colour), *names, even]
+    return alt.LayerChart(layer=layers, width=WIDTH - 110, height=200)
+
+
+def _meter(x: alt.X, height: int) -> alt.LayerChart:
+    """Datasets: "rows" with time, share and served; "stop" with time. Dots show what the limit held back."""
+    scale, axis = alt.Scale(domain=[0, _TOP_SHARE], nice=False), alt.Axis(format="%", values=[0, 0.5, 1])
+    y = alt.Y("share:Q", title="Allowance used", scale=scale, axis=axis, stack=None)
+    curve, colour = source().encode(x, y), COLOURS["Quota"]
+    limit, stop = alt.Chart(alt.InlineData([{"share": 1}])).encode(y), source("stop").encode(x)
+    layers = [
+        curve.transform_filter("datum.served").mark_area(
+            color=colour, opacity=0.55, interpolate="step-after"
+        ),
+        curve.transform_filter("!datum.served").mark_line(color=colour, strokeDash=[2, 2], clip=True),
+        limit.mark_rule(strokeDash=[4, 3]),
+        stop.mark_rule(color=COLOURS["Waiting"], strokeWidth=2),
+        stop.mark_text(text="locked out", align="left", dx=5, y=height * (1 - 1 / _TOP_SHARE) + 12),
+    ]
+    return alt.LayerChart(layer=layers, width=WIDTH, height=height)
+
+
+def fan_out_chart(minutes: float) -> alt.VConcatChart:
+    """The meter's datasets, and "agents" with number, time, end and outcome."""
+    x = alt.X("time:Q", title="Minutes", scale=alt.Scale(domain=[0, minutes], nice=False))
+    y = alt.Y(
+        "number:O",
+        title="Subagents",
+        scale=alt.Scale(paddingInner=0.3),
+        axis=alt.Axis(labels=False, ticks=False),
+    )
+    colours = alt.Scale(domain=[REPORTED, STOPPED], range=[COLOURS["Context"], COLOURS["Baseline"]])
+    outcome = alt.Color("outcome:N", scale=colours, legend=alt.Legend(orient="right"))
+    lanes = source("agents").mark_bar(clip=True).encode(x.axis(tickCount=8), y, outcome, x2="end:Q")
+    meter = _meter(x.title(None).axis(tickCount=8, labels=False), 120)
+    return alt.vconcat(meter, lanes.properties(width=WIDTH, height=150), spacing=6)
+
+
+def terminals_chart(start_hour: float, hours: float) -> alt.LayerChart:
+    axis = alt.Axis(labelExpr="datum.value + ':00'", tickMinStep=1, tickCount=6)
+    scale = alt.Scale(domain=[start_hour, start_hour + hours], nice=False)
+    return _meter(alt.X("time:Q", title="Time of day", scale=scale, axis=axis), 200)

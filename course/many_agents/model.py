@@ -1,0 +1,198 @@
+"""Invented jobs in the shop for many agents: one errand, a check of every module, and several terminals."""
+
+from functools import cache, partial
+from typing import Any, Literal, NamedTuple
+
+from contextlab.simulation import (
+    Assumptions,
+    EventKind,
+    Ledger,
+    Quota,
+    Session,
+    Settings,
+    looping,
+    together,
+)
+from contextlab.simulation.facts import value
+from contextlab.simulation.ledger import MAIN
+from contextlab.simulation.parallel import MODEL_VARIABLE, Story
+from contextlab.story import shop
+
+QUOTA = Quota("pro", allowance_units=2_600)  # invented, so that the choices matter
+START_HOUR = 9
+CONTEXT_TOKENS, FILE_TOKENS = 100_000, 2_000
+FILES = range(1, 26)
+MODULES, CHANGED_MODULES, FEW_AGENTS, MODULE_ROUNDS = 60, 15, 6, 5
+FIRST_READ_TOKENS: int = value("reread_tokens")  # what a subagent reads to find its way around
+CHECK = "Check for the same bug"
+
+
+def holding(context_tokens: int, **options: Any) -> Session:
+    """A warm session with at least this much context."""
+    session = Session(project=shop(), **options)
+    session.ask("Good morning.")
+    session.run("The work so far", max(context_tokens - session.context.tokens, 0))
+    return session
+
+
+@cache
+def errand(files: int, later_requests: int, *, delegated: bool) -> Ledger:
+    """Some files are read for one answer, and then the conversation goes on."""
+    session = holding(CONTEXT_TOKENS)
+    start = len(session.ledger)
+    if delegated:
+        with session.subagent("Find the answer") as agent:
+            agent.work(files, FILE_TOKENS)
+    else:
+        session.work(files, FILE_TOKENS)
+    session.work(later_requests)
+    return session.ledger[start:]
+
+
+def errand_share(files: int, later_requests: int, read_weight: float, *, delegated: bool) -> float:
+    """What the errand adds to the conversation, as a share of the five-hour allowance."""
+    units = Quota(read_weight=read_weight).units
+    without = errand(0, later_requests, delegated=False)
+    return (
+        units(errand(files, later_requests, delegated=delegated)) - units(without)
+    ) / QUOTA.five_hour_units
+
+
+def break_even_files(later_requests: int, read_weight: float) -> int:
+    share = partial(errand_share, later_requests=later_requests, read_weight=read_weight)
+    return next(files for files in FILES if share(files, delegated=True) < share(files, delegated=False))
+
+
+class Job(NamedTuple):
+    modules: int
+    agents: int
+
+    @property
+    def rounds(self) -> int:
+        return self.modules // self.agents * MODULE_ROUNDS
+
+
+JOBS = {
+    "each": Job(MODULES, MODULES),
+    "few": Job(MODULES, FEW_AGENTS),
+    "changed": Job(CHANGED_MODULES, CHANGED_MODULES),
+}
+
+
+@cache
+def fan_out(
+    job: Job,
+    at_once: int | None = None,
+    model: str | None = None,
+    quota: Quota | None = None,
+    *,
+    shares: bool = True,
+    first_read_tokens: int = FIRST_READ_TOKENS,
+) -> Session:
+    session = holding(CONTEXT_TOKENS, quota=quota)
+    session.fan_out(
+        CHECK,
+        job.agents,
+        job.rounds,
+        at_once=at_once,
+        model=model,
+        first_read_tokens=first_read_tokens,
+        shares_system=shares,
+    )
+    return session
+
+
+def by_agent(ledger: Ledger) -> dict[str, Ledger]:
+    agents: dict[str, Ledger] = {}
+    for row in ledger:
+        if row.thread != MAIN:
+            agents.setdefault(row.thread, Ledger()).rows.append(row)
+    return agents
+
+
+def share_of_agents(session: Session, read_weight: float = QUOTA.read_weight) -> float:
+    """What the subagents use, as a share of the five-hour allowance."""
+    rows = (row for row in session.ledger if row.thread != MAIN)
+    return Quota(read_weight=read_weight).units(rows) / QUOTA.five_hour_units
+
+
+def stopped_at(*sessions: Session) -> float | None:
+    """The second at which the limit first stops a request."""
+    events = (event for session in sessions for event in session.ledger.events_of(EventKind.LIMIT_REACHED))
+    return min((event.seconds for event in events), default=None)
+
+
+HELPERS, HELPER_ROUNDS = 5, 20
+HelperKind = Literal["general", "Explore", "fork"]
+
+
+@cache
+def helpers(kind: HelperKind, context_tokens: int, variable: str = "", model: str | None = None) -> Ledger:
+    """The requests of a few subagents of one kind."""
+    session = holding(context_tokens, settings=Settings(env={MODEL_VARIABLE: variable}))
+    start = len(session.ledger)
+    first_read = 0 if kind == "fork" else FIRST_READ_TOKENS
+    session.fan_out("Search", HELPERS, HELPER_ROUNDS, kind=kind, model=model, first_read_tokens=first_read)
+    return session.ledger[start:-1]
+
+
+PROMPT_EVERY_MINUTES, PROMPTS_PER_TASK, WORKING_HOURS = 20, 3, 4.75
+LOOP_CONTEXT_TOKENS, LOOP_REPLY_TOKENS = 180_000, 100
+
+
+def _working(session: Session) -> Story:
+    for prompt in range(int(WORKING_HOURS * 60 / PROMPT_EVERY_MINUTES)):
+        session.wait(max(prompt * PROMPT_EVERY_MINUTES - session.seconds / 60, 0))
+        if prompt and prompt % PROMPTS_PER_TASK == 0:
+            session.clear()
+        yield session
+        session.ask("Go on.")
+        for _ in range(value("requests_per_prompt") - 1):
+            yield session
+            session.work(1)
+
+
+@cache
+def terminals(count: int, loop_minutes: int = 0, *, clears: bool = False) -> list[Session]:
+    """The first one holds a large conversation, and perhaps a loop. You work in the others."""
+    watcher = holding(LOOP_CONTEXT_TOKENS, quota=QUOTA)
+    working = [watcher.another_terminal() for _ in range(count)]
+    stories = [_working(session) for session in working]
+    if loop_minutes:
+        watcher.assume = Assumptions(reply_tokens=LOOP_REPLY_TOKENS)
+        if clears:
+            watcher.clear()
+        stories.append(looping(watcher, "Is the build green?", loop_minutes, WORKING_HOURS))
+    together(*stories)
+    return [watcher, *working]
+
+
+TASK_ROUNDS = 40
+
+
+@cache
+def task(thinking_tokens: int, rounds: int = TASK_ROUNDS) -> Ledger:
+    session = holding(CONTEXT_TOKENS)
+    start, session.assume = len(session.ledger), Assumptions(thinking_tokens=thinking_tokens)
+    session.work(rounds)
+    return session.ledger[start:]
+
+
+LATE_PROMPTS = 8
+
+
+@cache
+def past_the_limit(
+    context_tokens: int, pause_minutes: int, *, fast: bool = False, lifetime: str = ""
+) -> Ledger:
+    """The requests of some more prompts, after the work so far has used up the allowance."""
+    used_up = Quota("pro", allowance_units=QUOTA.units(holding(context_tokens).ledger) - 1, credits=True)
+    settings = Settings(user={"promptCacheTtl": lifetime} if lifetime else {})
+    session = holding(context_tokens, quota=used_up, settings=settings)
+    start = len(session.ledger)
+    session.fast(fast)
+    for _ in range(LATE_PROMPTS):
+        session.wait(pause_minutes)
+        session.ask("Go on.")
+        session.work(value("requests_per_prompt") - 1)
+    return session.ledger[start:]

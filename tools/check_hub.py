@@ -25,11 +25,12 @@ from urllib.request import ProxyHandler, Request, build_opener
 import nbformat
 import psutil
 import websocket
-from lab_driver import command, free_port, offline_page, run_all
+from lab_driver import command, free_port, offline_page, wait_until_live
 from playwright.sync_api import expect
 
 from contextlab.course.catalogue import notebooks
 from contextlab.course.notebooks import PART, WIDGET
+from contextlab.jupyter.server import REFILL_SECONDS
 
 RECIPE = Path(__file__).parents[1] / "hub" / "jupyterhub_config.py"
 PATIENCE_SECONDS = 900
@@ -141,12 +142,23 @@ def _execute(channel: websocket.WebSocket, code: str) -> Iterator[dict[str, Any]
             yield message["content"]["data"]
 
 
+def _spares(hub: Hub) -> set[int]:
+    """Of a server's two kernels, the newer one waits for the next lesson."""
+    everything = psutil.Process(hub.pid).children(recursive=True)
+    kernels = [process for process in everything if "ipykernel_launcher" in process.cmdline()]
+    return set(
+        {kernel.ppid(): kernel.pid for kernel in sorted(kernels, key=psutil.Process.create_time)}.values()
+    )
+
+
 def memory_mb(hub: Hub) -> dict[str, dict[str, float]]:
     """Proportional set sizes, which count a shared page once, by owner and kind of process."""
     sizes: dict[str, dict[str, float]] = {}
+    spares = _spares(hub)
     for process in (root := psutil.Process(hub.pid), *root.children(recursive=True)):
         owner = sizes.setdefault(process.environ().get("JUPYTERHUB_USER", "hub"), {})
         kind = "kernel" if "ipykernel_launcher" in process.cmdline() else "server"
+        kind = "spare kernel" if process.pid in spares else kind
         owner[kind] = owner.get(kind, 0) + process.memory_full_info().pss / 1e6
     return sizes
 
@@ -158,10 +170,7 @@ def try_in_browser(hub: Hub) -> None:
         page.get_by_label("Username").fill("visitor")
         page.get_by_label("Password").fill(hub.secret)
         page.get_by_label("Password").press("Enter")
-        page.wait_for_function(
-            "() => window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
-        )
-        run_all(page)
+        wait_until_live(page, notebooks()["00"].name)
         headline = page.locator(".contextlab-headline").first
         before = headline.inner_text()
         page.locator(".noUi-handle").first.press("End")
@@ -190,8 +199,9 @@ def main() -> None:
         print(f"{len(learners)} servers started in {signed_in - started:.0f} s", flush=True)
         list(room.map(lambda learner: run_lesson(hub, learner, name), learners))
         print(f"All ran {name} at once in {time.monotonic() - signed_in:.0f} s, on {os.cpu_count()} cores")
+        time.sleep(REFILL_SECONDS + 10)  # until each server has its spare kernel again
         sizes = memory_mb(hub)
-        for kind in ("server", "kernel"):
+        for kind in ("server", "kernel", "spare kernel"):
             each = [sizes[learner][kind] for learner in learners]
             print(f"A learner's {kind}: median {statistics.median(each):.0f} MB, most {max(each):.0f} MB")
         total = sum(sum(kinds.values()) for kinds in sizes.values())

@@ -16,10 +16,11 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from lab_driver import close_notebook, command, offline_page, run_all
+from lab_driver import close_notebook, command, offline_page, wait_until_live
 from playwright.sync_api import Error, Page, Request, expect
 
 from contextlab.course.catalogue import LESSONS
+from contextlab.course.folder import edition
 from contextlab.simulation.models import model
 
 _IS_OPEN = """name => {
@@ -28,8 +29,14 @@ _IS_OPEN = """name => {
 }"""
 _ERRORS = """() => jupyterapp.shell.currentWidget.content.model.toJSON().cells.flatMap((cell) => cell.outputs ?? [])
     .filter((output) => output.output_type === "error").map((output) => output.traceback.join("\\n"))"""
-_ALL_RAN = """() => jupyterapp.shell.currentWidget.content.widgets
-    .every((cell) => cell.model.executionState !== "running")"""
+_EARLIER_CELL = {"cell_type": "markdown", "source": "An earlier edition", "metadata": {}}
+_SAVE_AS_EARLIER = f"""async (edition) => {{
+    const {{ model, path }} = jupyterapp.shell.currentWidget.context;
+    const content = {{ ...model.toJSON(), cells: [{json.dumps(_EARLIER_CELL)}] }};
+    content.metadata.contextlab.edition = edition;
+    await jupyterapp.serviceManager.contents.save(path, {{ type: "notebook", format: "json", content }});
+    model.dirty = false;
+}}"""
 
 
 class _StaticHost(SimpleHTTPRequestHandler):
@@ -59,9 +66,8 @@ def files_naming_this_machine(site: Path) -> list[str]:
 def check_notebook(page: Page, name: str) -> str:
     started = time.monotonic()
     command(page, "docmanager:open", path=name)
-    page.wait_for_function(_IS_OPEN, arg=name)
-    run_all(page)
-    page.wait_for_function(_ALL_RAN)
+    if name != "glossary.ipynb":  # it has no code
+        wait_until_live(page, name)
     seconds = time.monotonic() - started
     assert not (errors := page.evaluate(_ERRORS)), "\n".join(errors)
     notebook = page.locator(".jp-NotebookPanel:visible")
@@ -88,7 +94,7 @@ def check_notebook(page: Page, name: str) -> str:
 
 
 def check_progress(page: Page) -> str:
-    """Two answers must both be there, in the browser's own storage."""
+    """Two answers must come back, from the browser's own storage."""
     for question in page.locator(".contextlab-guess-first:visible").all()[:2]:
         question.get_by_role("radio").first.check()
         question.get_by_role("button").click()
@@ -96,8 +102,14 @@ def check_progress(page: Page) -> str:
     saved = page.evaluate(
         "jupyterapp.serviceManager.contents.get('progress.jsonl', {content: true, format: 'text'})"
     )
-    assert saved["content"].count('"guess/') == 2, saved
-    return "two guesses are in progress.jsonl"
+    assert saved["content"].count('"guess/') >= 2, saved
+    name = page.evaluate("jupyterapp.shell.currentWidget.context.path")
+    # A copy from an earlier export, saved without an edit, must give way to the site's.
+    page.evaluate(_SAVE_AS_EARLIER, edition(json.dumps({"cells": [_EARLIER_CELL]}).encode()))
+    page.goto(page.url.partition("/lab/")[0])
+    wait_until_live(page, name)
+    expect(page.locator(".contextlab-guess-first .contextlab-verdict")).to_have_count(2)
+    return "two guesses come back after a new visit, and an outdated copy was replaced"
 
 
 def check_nulls(page: Page) -> str:
@@ -119,11 +131,11 @@ def check_upload(page: Page) -> str:
     chooser.value.set_files(
         {"name": "s.jsonl", "mimeType": "text/plain", "buffer": json.dumps(reply).encode()}
     )
-    form.locator(".role-mark > *").first.wait_for(state="attached")
+    form.locator("[data-slot] svg, [data-slot] table").first.wait_for(state="attached")
     # The service worker, inside the browser, answers what the kernel asks of its own disk.
     sent = [r.url for r in requests if r.method != "GET" and not r.url.endswith("/api/drive")]
     assert not sent, sent
-    return "an uploaded transcript is charted, and sent nowhere"
+    return "an uploaded transcript is reported on, and sent nowhere"
 
 
 EXTRA_CHECKS = {"00": check_progress, "01": check_nulls, "10": check_upload}

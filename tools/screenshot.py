@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from lab_driver import command, lab, offline_page, open_notebook, run_all
+from lab_driver import command, lab, offline_page, open_lesson
 from playwright.sync_api import Page
 
 from contextlab.course.catalogue import LESSONS
@@ -31,18 +31,15 @@ def main() -> None:
     parser.add_argument("notebook", help="the start of its name")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--dark", action="store_true")
-    parser.add_argument("--unexecuted", action="store_true")
     parser.add_argument("--played", action="store_true", help=play.__doc__)
     arguments = parser.parse_args()
     name = next(LESSONS.glob(f"{arguments.notebook}*.ipynb")).name
     arguments.folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as home, lab(Path(home)) as address, offline_page() as (page, _):
-        open_notebook(page, address, name)
+        open_lesson(page, address, name)
         if arguments.dark:
             command(page, "apputils:change-theme", theme="JupyterLab Dark")
             page.wait_for_selector("#jupyterlab-splash", state="detached")
-        if not arguments.unexecuted:
-            run_all(page)
         if arguments.played:
             play(page)
         page.wait_for_timeout(1500)

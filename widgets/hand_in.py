@@ -1,6 +1,5 @@
 """A learner hands in the test's results, and the trainer adds them up."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 import ipywidgets as widgets
@@ -12,9 +11,9 @@ from contextlab.course.results import SIGNATURE, files_in, own_results, read_gro
 from contextlab.output import write_own_file
 from contextlab.simulation import InputError
 
-from .files import FileSource, download_link, status
+from .files import download_link, files_row, path_in, status
+from .form import Drawn, Form, Sent, Shows, slot
 from .frame import Shown, box, live_only
-from .view import ViewWidget
 
 
 class HandIn:
@@ -38,16 +37,17 @@ class HandIn:
         )
 
 
-class GroupResults:
-    def __init__(self) -> None:
-        self.source = FileSource("~/Downloads/results", lambda path: self._show(files_in(path)), self._show)
-        self.shown = widgets.VBox()
-        self.box = box("The group", [self.source.box, self.shown])
+def _group(sent: Sent) -> Shows:
+    from contextlab.course.group_view import group_view, mistakes_chart  # and with it Altair
 
-    def _show(self, files: Mapping[str, bytes]) -> None:
-        from contextlab.course.group_view import group_view, mistakes_chart  # and with it Altair
+    group = read_group(sent.files or files_in(path_in(sent)))
+    return {"group": Drawn(specification(mistakes_chart()), group_view(group))}
 
-        self.shown.children = [ViewWidget(specification(mistakes_chart()), group_view(read_group(files)))]
+
+def group_form() -> Form:
+    return Form(
+        files_row("~/Downloads/results", "Read the folder", ".json", 16) + slot("group"), {"read": _group}
+    )
 
 
 def hand_in() -> Shown:
@@ -55,4 +55,4 @@ def hand_in() -> Shown:
 
 
 def group_results() -> Shown:
-    return live_only(GroupResults().box, "A form that adds up a group's results files.")
+    return live_only(box("The group", [group_form()]), "A form that adds up a group's results files.")

@@ -1,50 +1,55 @@
-"""The audit of the learner's own sessions. It reads nothing until asked, and the notebook keeps none of it."""
+"""Reports on the learner's own sessions. They read nothing until asked, and the notebook keeps none of it."""
 
-import sys
+from collections.abc import Callable
 
-import ipywidgets as widgets
-
-from contextlab.audit.page import fragment
+from contextlab.audit.page import fragment, last_week
 from contextlab.audit.report import Audit
 from contextlab.output import is_remote
 from contextlab.transcripts import History, default_folder, read_paths, read_uploads
 
-from .files import FileSource
+from .files import files_row, has_disk, path_in
+from .form import Form, Sent, Shows, slot
 from .frame import Shown, box, live_only
 
-_LOCAL = (
-    "Everything stays on this machine. Leave the path empty for Claude Code's own folder. "
-    "Give large files by their path, because Jupyter limits the size of an upload."
-)
+MOST_UPLOAD_MIB = 256
+_LOCAL = "Everything stays on this machine. Leave the path empty for Claude Code's own folder."
 _BROWSER = (
     "This notebook runs in your browser, so the files that you choose stay there. "
     "Transcripts are the <code>.jsonl</code> files in <code>~/.claude/projects</code>."
 )
 _REMOTE = (
-    "This notebook runs on a server, and a transcript holds your prompts and your code. So it takes none. "
+    "This notebook runs on a server, and a transcript holds your prompts and your code. So it takes none."
+)
+_SHARE = (
     "On your own machine, run <code>contextlab audit --share mine.json</code>, and upload that file: "
     "it holds figures only."
 )
+_NO_CLOCK = "To see your week, run <code>contextlab audit</code> on your own machine."
 
 
-class OwnSessions:
-    def __init__(self) -> None:
-        remote = is_remote()
-        self.source = FileSource(
-            "~/.claude/projects",
-            lambda path: self._show(read_paths([path], self.source.progress)),
-            lambda files: self._show(read_uploads(files, shares_only=remote)),
-            button="Read my sessions",
-            accept=".json" if remote else ".jsonl,.json",
-            default=default_folder,
-        )
-        self.results = widgets.HTML()
-        about = _REMOTE if remote else _BROWSER if sys.platform == "emscripten" else _LOCAL
-        self.box = box("Your sessions", [widgets.HTML(f"<p>{about}</p>"), self.source.box, self.results])
+def sessions_form(read: str, report: Callable[[History, Sent], str], takes_shares: bool = True) -> Form:
+    def show(sent: Sent) -> Shows:
+        if sent.files:
+            return {"report": report(read_uploads(sent.files, shares_only=is_remote()), sent)}
+        return {"report": report(read_paths([path_in(sent, default_folder)], sent.progress), sent)}
 
-    def _show(self, history: History) -> None:
-        self.results.value = fragment(Audit(history, progress=self.source.progress))
+    if is_remote() and not takes_shares:
+        return Form(f"<p>{_REMOTE} {_NO_CLOCK}</p>", {})
+    about = f"{_REMOTE} {_SHARE}" if is_remote() else _LOCAL if has_disk() else _BROWSER
+    accept = ".json" if is_remote() else ".jsonl,.json" if takes_shares else ".jsonl"
+    source = files_row("~/.claude/projects", read, accept, MOST_UPLOAD_MIB)
+    return Form(f"<p>{about}</p>{source}{slot('report')}", {"read": show})
 
 
 def own_sessions() -> Shown:
-    return live_only(OwnSessions().box, "The audit of your own sessions, of which this file keeps nothing.")
+    form = sessions_form(
+        "Read my sessions", lambda history, sent: fragment(Audit(history, progress=sent.progress))
+    )
+    return live_only(
+        box("Your sessions", [form]), "The audit of your own sessions, of which this file keeps nothing."
+    )
+
+
+def own_week() -> Shown:
+    form = sessions_form("Read my last week", lambda history, _: last_week(history), takes_shares=False)
+    return live_only(box("Your week", [form]), "Your own last week, of which this file keeps nothing.")

@@ -1,54 +1,37 @@
 """Lesson 10's check of the learner's own summaries: the one part that shows their prompts."""
 
-import sys
 from html import escape
-from pathlib import Path
-from typing import Any
-
-import anywidget
-import ipywidgets as widgets
-import traitlets
 
 from contextlab.audit.summaries import refuse_remote, summaries_text
-from contextlab.output import printable
 from contextlab.simulation import InputError
 from contextlab.transcripts import default_folder
 from contextlab.transcripts.summaries import read_summaries, read_uploaded_summaries
 
-from .files import typed_path
+from .files import files_row, path_in, status
+from .form import Form, Sent, Shows, button, slot
 from .frame import Shown, box, live_only
+from .own_sessions import MOST_UPLOAD_MIB
+
+_HIDDEN = {"report": "<p>Nothing is read until you ask. Do not ask while you share your screen.</p>"}
 
 
-class SummariesForm(anywidget.AnyWidget):
-    """The path, the files and the report travel as messages. Jupyter can save a widget's state, but no message."""
-
-    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
-    has_disk = traitlets.Bool(sys.platform != "emscripten").tag(sync=True)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.on_msg(self._answer)
-
-    def _answer(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
-        self.send({"text": report_on(str(message.get("path", "")), list(message.get("files", [])))})
-
-
-def report_on(typed: str, files: list[str]) -> str:
-    try:
-        refuse_remote()
-        if files:
-            return summaries_text(read_uploaded_summaries(text.encode(errors="replace") for text in files))
-        return summaries_text(read_summaries([typed_path(typed) if typed.strip() else default_folder()]))
-    except (InputError, OSError) as error:
-        return printable(f"Not read: {error}.")
+def _report(sent: Sent) -> Shows:
+    if sent.files:
+        found = read_uploaded_summaries(sent.files.values())
+    else:
+        found = read_summaries([path_in(sent, default_folder)])
+    return {"report": f'<pre class="contextlab-long" tabindex="0">{escape(summaries_text(found))}</pre>'}
 
 
 def own_summaries() -> Shown:
     try:
         refuse_remote()
-        form: widgets.Widget = SummariesForm()
     except InputError as error:
-        form = widgets.HTML(f"<p>Not available here: {escape(str(error))}.</p>")
+        form = Form(status(f"Not available here: {error}."), {})
+    else:
+        example, hide = "Empty for Claude Code's own folder", button("Hide them", "hide")
+        source = files_row(example, "Show my prompts", ".jsonl", MOST_UPLOAD_MIB, hide)
+        form = Form(source + slot("report"), {"read": _report, "hide": lambda _: _HIDDEN}, _HIDDEN)
     return live_only(
         box("Your summaries", [form]), "A check of your own summaries, of which this file keeps nothing."
     )

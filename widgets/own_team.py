@@ -3,144 +3,196 @@
 import datetime
 import io
 import zipfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from html import escape
 from pathlib import Path
-
-import ipywidgets as widgets
 
 from contextlab.charts.theme import specification
 from contextlab.course import html
-from contextlab.course.controls import buttons, text_box
 from contextlab.course.parts import Panel
 from contextlab.inspection.text import window_lines
+from contextlab.output import printable
 from contextlab.simulation import InputError
 from contextlab.team.comparison import WINDOWS, Billing, Team
 from contextlab.team.policy import KEEP, REVIEW_AFTER, SETTINGS, Policy, policy_files, tried_out, write_policy
 from contextlab.team.sample import sample_team
-from contextlab.team.views import BILLINGS, members_view, options_view, window_name
-from contextlab.transcripts import History, read_paths, read_uploads
+from contextlab.transcripts import read_uploads, share
 
-from .controls import Controls
-from .files import FileSource, download_link, status, typed_path
+from .files import download_link, files_row, path_in, status, typed_path
+from .form import Drawn, Form, Sent, Shows, button, choice, lines, named_apart, row, slot, text
 from .frame import Shown, box, live_only
-from .view import ViewWidget
+from .memory import Memory, restartable
 
+_LESSON, _PART = "team_policy", "form/policy"
 _ASK = (
     "Ask each member to run <code>contextlab audit --share NAME.json</code> and to send you the file. "
-    "Its name is the member's label here."
+    "Its name is the member's label here. Each file that you choose adds to the team."
 )
 
 
 class OwnTeam:
+    """The progress file keeps what is typed for the policy, and nothing of the team's files."""
+
     def __init__(self) -> None:
-        from contextlab.charts.team import savings_chart
+        from contextlab.charts.team import savings_chart  # and with it Altair, so not before it is needed
+        from contextlab.team.views import BILLINGS, window_name
 
-        self.team = sample_team()
-        self.source = FileSource("~/Downloads/team", self._from_path, self._from_upload)
-        self.choices = Controls(
-            [
-                buttons("billing", "The team pays", BILLINGS),
-                buttons("window", "Decision", {window_name(size): size for size in (0, *WINDOWS)}),
-            ]
-        )
-        self.heading = widgets.HTML()
-        self.table, self.chart = ViewWidget(None), ViewWidget(specification(savings_chart()))
-        self.options = widgets.Accordion([self.table], titles=["All windows side by side, and a suggestion"])
-        style = {"description_width": "190px"}
-        self.owner = widgets.Text(description="Owner", placeholder="A person or a role", style=style)
-        self.review = widgets.DatePicker(
-            description="Review by", value=datetime.date.today() + REVIEW_AFTER, style=style
-        )
-        self.keep = Controls([text_box("keep", "Every summary keeps", KEEP)]).widgets["keep"]
-        self.folder = widgets.Text("team-policy", description="New folder", style=style)
-        self.write, self.result = widgets.Button(description="Write the policy"), widgets.HTML()
-        self.write.on_click(lambda _: self._write())
-        self.choices.on_change(self._update)
-        self._take(self.team)
-        billing, window = self.choices.widgets.values()
-        form = [self.owner, self.review, self.keep, self.folder, self.write, self.result]
-        self.box = box(
-            "Your team",
-            [
-                widgets.HTML(f"<p>{_ASK}</p>"),
-                self.source.box,
-                self.heading,
-                billing,
-                self.options,
-                window,
-                self.chart,
-                *form,
-            ],
-        )
+        self._spec, self._memory = specification(savings_chart()), Memory(_LESSON, _PART)
+        self.team, self._files = sample_team(), dict[str, bytes]()
+        self._written: tuple[Path, Mapping[str, str]] | None = None
+        billings = {billing.name: label for label, billing in BILLINGS.items()}
+        windows = {str(size): window_name(size) for size in (0, *WINDOWS)}
+        self._typed = {
+            "billing": Billing.API.name,
+            "window": "0",
+            "owner": "",
+            "review": str(datetime.date.today() + REVIEW_AFTER),
+            "keep": KEEP,
+            "folder": "team-policy",
+        }
+        if (last := self._memory.last) and isinstance(kept := last.value, dict):
+            is_known = kept.get("billing") in list(billings) and kept.get("window") in list(windows)
+            self._typed |= {name: str(kept[name]) for name in self._typed if is_known and name in kept}
+        markup = [
+            f"<p>{_ASK}</p>",
+            files_row("~/Downloads/team", "Read the folder", ".json", share.MOST_BYTES >> 20, slot("team")),
+            row("decide", choice("billing", "The team pays", billings), on_change="decide"),
+            slot("options"),
+            row("decide", choice("window", "Decision", windows), on_change="decide"),
+            slot("chart"),
+            row(
+                "write",
+                text("owner", "Owner", "A person or a role"),
+                text("review", "Review by", kind="date"),
+                lines("keep", "Every summary keeps"),
+                text("folder", "New folder"),
+                button("Write the policy"),
+                on_change="type",
+            ),
+            slot("result"),
+        ]
+        actions = {"read": self._add, "remove": self._remove, "decide": self._decide}
+        actions |= {"type": self._type, "write": self._write}
+        self.form = Form("".join(markup), actions, self._team_shown([]), lambda: self._typed)
 
-    def _from_path(self, path: Path) -> None:
-        given = [str(file.resolve()) for file in path.glob("*.json")]
-        self._compare(read_paths([path], self.source.progress), given)
+    def _add(self, sent: Sent) -> Shows:
+        shares, refused = [], []
+        for name, content in (sent.files or _files_in(path_in(sent))).items():
+            try:
+                read_uploads({name: content}, shares_only=True)
+                shares.append((name, content))
+            except InputError as error:
+                refused.append(str(error))
+        if not shares:
+            raise InputError(refused[0] if refused else "there is no share file in that folder")
+        return self._take(named_apart(self._files, shares), sent, refused)
 
-    def _from_upload(self, files: Mapping[str, bytes]) -> None:
-        self._compare(read_uploads(files, shares_only=True), files)
+    def _remove(self, sent: Sent) -> Shows:
+        return self._take({k: v for k, v in self._files.items() if k != sent.values["remove"]}, sent, [])
 
-    def _compare(self, history: History, given: Iterable[str]) -> None:
-        self._take(Team(history, self.source.progress))
-        if idle := sorted(set(given) - {session.source for session in history.sessions}):
-            names = ", ".join(Path(file).name for file in idle)
-            self.heading.value += status(f"No member, as it is no share file or adds no session: {names}")
-
-    def _take(self, team: Team) -> None:
+    def _take(self, files: dict[str, bytes], sent: Sent, refused: list[str]) -> Shows:
+        team = sample_team()
+        if files:
+            history = read_uploads(files, shares_only=True)
+            team, adding = Team(history, sent.progress), {session.source for session in history.sessions}
+            refused = [*refused, *(f"{name} adds no session" for name in files if name not in adding)]
         team.options(Billing.API)  # every replay, before anything on the page changes
-        self.team = team
-        self.heading.value = f"<h4>{'The sample team' if team.is_sample else 'Your team'}: {team}</h4>"
-        self._update()
-        self.options.selected_index = None if team.is_sample else 0  # the sample's would give answers away
+        self.team, self._files = team, files
+        return self._team_shown(refused)
+
+    def _team_shown(self, refused: list[str]) -> Shows:
+        heading = f"<h4>{'The sample team' if self.team.is_sample else 'Your team'}: {self.team}</h4>"
+        listed = "".join(
+            f"<li>{button('Remove', 'remove', name)} {escape(printable(name))}</li>" for name in self._files
+        )
+        notes = "".join(status(f"No member: {why}.") for why in refused)
+        return {"team": f"{heading}<ul>{listed}</ul>{notes}", **self._comparison()}
 
     def _decision(self) -> tuple[int | None, Billing]:
-        return self.choices.values["window"] or None, self.choices.values["billing"]
+        return int(self._typed["window"]) or None, Billing[self._typed["billing"]]
 
-    def _update(self) -> None:
+    def _comparison(self) -> Shows:
+        from contextlab.team.views import members_view, options_view
+
         window, billing = self._decision()
-        self.table.show(options_view(self.team, billing))
-        self.chart.show(members_view(self.team, window, billing))
-        self.result.value = ""
+        table = html.frame(options_view(self.team, billing))
+        is_open = "" if self.team.is_sample else " open"  # the sample's would give answers away
+        return {
+            "options": f"<details{is_open}><summary>All windows side by side, and a suggestion</summary>"
+            f"{table['above']}{table['below']}</details>",
+            "chart": Drawn(self._spec, members_view(self.team, window, billing)),
+            "result": "",
+        }
 
-    def _write(self) -> None:
+    def _type(self, sent: Sent) -> Shows:
+        self._typed = {name: sent.values.get(name, typed) for name, typed in self._typed.items()}
+        self._memory.draft(self._typed)
+        return {}
+
+    def _decide(self, sent: Sent) -> Shows:
+        self._type(sent)
+        return self._comparison()
+
+    def _write(self, sent: Sent) -> Shows:
+        self._type(sent)
         try:
-            if self.review.value is None:
-                raise InputError("the policy needs a review date")
-            policy = Policy(*self._decision(), self.owner.value, self.review.value, self.keep.value)
+            policy = Policy(
+                *self._decision(), self._typed["owner"], _date(self._typed["review"]), self._typed["keep"]
+            )
             files, folder = (
                 policy_files(policy, self.team, datetime.date.today()),
-                typed_path(self.folder.value),
+                typed_path(self._typed["folder"]),
             )
             confirmation = _confirmation(files)
-            write_policy(folder, files)
+            if self._written != (folder, files) or not folder.exists():  # asking twice is no mistake
+                write_policy(folder, files)
         except (InputError, OSError) as error:
-            self.result.value = status(f"Nothing was written: {error}.")
-            return
-        self.result.value = (
-            status(f"Wrote {', '.join(files)} to {folder.absolute()}. No setting of yours has changed.")
-            + f"<p>{download_link('team-policy.zip', _zipped(files))}</p>"
-            + html.panels([confirmation])
-        )
+            return {"result": status(f"Nothing was written: {error}.")}
+        self._written = folder, files
+        said = status(f"Wrote {', '.join(files)} to {folder.absolute()}. No setting of yours has changed.")
+        link = download_link("team-policy.zip", _zipped(files))
+        return {"result": f"{said}<p>{link}</p>{html.panels([confirmation])}"}
+
+
+def _date(typed: str) -> datetime.date:
+    try:
+        return datetime.date.fromisoformat(typed)
+    except ValueError:
+        raise InputError("the policy needs a review date") from None
+
+
+def _files_in(path: Path) -> dict[str, bytes]:
+    """A file, or a folder's JSON files, each read only as far as the limit."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist")
+    found = []
+    for file in sorted(path.rglob("[!.]*.[jJ][sS][oO][nN]")) if path.is_dir() else [path]:
+        if file.is_file():
+            with file.open("rb") as opened:
+                head = opened.read(4096)
+                found.append(
+                    (file.name, head + opened.read(share.MOST_BYTES) if share.is_share(head) else head)
+                )
+    return named_apart({}, found)
 
 
 def _confirmation(files: Mapping[str, str]) -> Panel:
     report = tried_out(files)
-    lines = [*window_lines(report)] if SETTINGS in files else ["The window stays as it is."]
-    lines += [finding.message for finding in report.findings] or [
+    said = [*window_lines(report)] if SETTINGS in files else ["The window stays as it is."]
+    said += [finding.message for finding in report.findings] or [
         "The Compact Instructions load. No findings."
     ]
-    return Panel("contextlab inspect, on an empty project with these files", "\n".join(lines))
+    return Panel("contextlab inspect, on an empty project with these files", "\n".join(said))
 
 
 def _zipped(files: Mapping[str, str]) -> bytes:
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
-        for name, text in files.items():
-            archive.writestr(name, text.encode("utf-8", "replace"))
+        for name, written in files.items():
+            archive.writestr(name, written.encode("utf-8", "replace"))
     return content.getvalue()
 
 
 def own_team() -> Shown:
-    return live_only(
-        OwnTeam().box, "A form that compares windows over your team's files, and writes the policy."
-    )
+    live = restartable(_LESSON, _PART, lambda: box("Your team", [OwnTeam().form]))
+    return live_only(live, "A form that compares windows over your team's files, and writes the policy.")

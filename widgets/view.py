@@ -19,8 +19,13 @@ class _Carrier(anywidget.AnyWidget):
 
 
 @cache
-def _carrier() -> _Carrier:
-    return _Carrier(source=vega_bundle())
+def vega_carrier_id() -> str:
+    return str(_Carrier(source=vega_bundle()).model_id)
+
+
+def drawing_script() -> str:
+    """mountView and loadVega, for a widget's own script to follow."""
+    return view_script() + Path(__file__).with_name("vega.js").read_text(encoding="utf-8")
 
 
 def _as_text(value: Any, _widget: Any) -> str:
@@ -29,14 +34,14 @@ def _as_text(value: Any, _widget: Any) -> str:
 
 
 class ViewWidget(anywidget.AnyWidget):
-    _esm = view_script() + Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    _esm = drawing_script() + Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
     carrier_id = traitlets.Unicode().tag(sync=True)
     spec = traitlets.Dict(None, allow_none=True).tag(sync=True, to_json=_as_text)
     frame = traitlets.Dict().tag(sync=True, to_json=_as_text)
 
     def __init__(self, spec: dict[str, Any] | None, view: View | None = None) -> None:
         frame = html.frame(view) if view else {"above": "", "below": "", "data": {}}
-        super().__init__(spec=spec, frame=frame, carrier_id=_carrier().model_id if spec else "")
+        super().__init__(spec=spec, frame=frame, carrier_id=vega_carrier_id() if spec else "")
 
     def show(self, view: View) -> None:
         self.frame = html.frame(view)

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import nbformat
 
-from contextlab.course.catalogue import all_lessons, notebooks
-from contextlab.course.folder import MANIFEST, copy_lessons
+from contextlab.course.catalogue import all_lessons
+from contextlab.course.folder import MANIFEST, copy_lessons, earlier_editions, edition
+from contextlab.jupyter.shipped import EXTENSION, shipped_notebooks
 from contextlab.simulation.errors import InputError
 from contextlab.simulation.facts import DATA
 
@@ -33,9 +34,9 @@ def write_site(folder: Path) -> None:
         write_runtime(source / "static" / "pyodide", work, npm)
         write_lessons(source / "files")
         _write_settings(source)
-        _open_first_lesson(source)
         print("Building the site.", flush=True)
         command = [sys.executable, "-m", "jupyterlite_core", "build", "--output-dir", str(built)]
+        command += [f"--LiteBuildConfig.federated_extensions={EXTENSION}"]
         run_tool("build the site", [*command, "--apps", "lab", "--no-sourcemaps"], source)
         (built / ".nojekyll").touch()  # or GitHub Pages leaves out the files that start with _
         replace_own_files(folder, built)
@@ -51,6 +52,8 @@ def write_lessons(folder: Path) -> None:
         if limit := limits.get(path.name):
             title, _, rest = notebook.cells[0].source.partition("\n")
             notebook.cells[0].source = f"{title}\n\n> **On this site:** {limit}\n{rest}"
+        # So that a saved copy can be told from an edited one, when the site has a newer lesson.
+        notebook.metadata.contextlab.edition = edition(nbformat.writes(notebook).encode())
         nbformat.write(notebook, path)
 
 
@@ -59,6 +62,12 @@ def _write_settings(source: Path) -> None:
     settings = {
         "appName": "contextlab",
         "exposeAppInBrowser": True,
+        "contextlab": {
+            "kernel": _KERNEL["name"],
+            "notebooks": shipped_notebooks(source / "files"),
+            "replacesOutdated": True,
+            "earlierEditions": list(earlier_editions().values()),
+        },
         "litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel},
     }
     configuration = {"jupyter-lite-schema-version": 0, "jupyter-config-data": settings}
@@ -66,17 +75,3 @@ def _write_settings(source: Path) -> None:
     shutil.copyfile(
         DATA / "jupyter" / "labconfig" / "default_setting_overrides.json", source / "overrides.json"
     )
-
-
-def _open_first_lesson(source: Path) -> None:
-    first = next(iter(notebooks().values())).name
-    tab = f"notebook:{first}"
-    layout = {
-        "main": {"dock": {"type": "tab-area", "currentIndex": 0, "widgets": [tab]}, "current": tab},
-        "left": {"collapsed": False, "visible": True, "current": "filebrowser", "widgets": ["filebrowser"]},
-        "relativeSizes": [0.2, 0.8, 0],
-    }
-    data = {"layout-restorer:data": layout, tab: {"data": {"path": first, "factory": "Notebook"}}}
-    workspace = source / "workspaces" / "default.jupyterlab-workspace"
-    workspace.parent.mkdir()
-    workspace.write_text(json.dumps({"data": data, "metadata": {"id": "default"}}), encoding="utf-8")

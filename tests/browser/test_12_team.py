@@ -35,14 +35,20 @@ def write_a_policy(page):
         {"name": f"{name}.json", "mimeType": "application/json", "buffer": content}
         for name, content in zip((MEMBER, "web"), contents, strict=True)
     ]
-    choose(page, form, files)
+    with Path("huge.json").open("wb") as huge:
+        huge.truncate(65 * 2**20)
+    choose(page, form, "huge.json")
+    expect(form).to_contain_text("the limit for one upload is 64 MiB")
+    for count, file in enumerate(files, 1):
+        choose(page, form, [file])
+        expect(form.get_by_role("button", name="Remove")).to_have_count(count, **PATIENCE)
     expect(form).to_contain_text("Your team: 2 members", **PATIENCE)
-    form.get_by_role("button", name="250k").click()
+    form.get_by_label("250k").check()
     expect(form).to_contain_text("Of 2 members, 1 gains", **PATIENCE)
     expect(form.locator(".vega-embed svg")).to_contain_text(MEMBER, **PATIENCE)
     assert form.locator("img").count() == 0
     form.get_by_label("Owner").fill("Platform lead")
-    form.get_by_role("button", name="Write the policy").click()
+    form.get_by_role("button", name="Write the policy").dblclick()
     expect(form).to_contain_text("250,000 tokens, from project settings", **PATIENCE)
     with zipfile.ZipFile(download(page, form)) as archive:
         assert b"Platform lead" in archive.read("rationale.md")

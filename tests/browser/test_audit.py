@@ -4,11 +4,12 @@ import json
 from pathlib import Path
 
 import pytest
-from lab_driver import close_notebook, command, open_lesson
+from lab_driver import close_notebook, command, lab, open_notebook, run_all
 from playwright.sync_api import expect
 
 from contextlab.cli import main
 from contextlab.course.catalogue import notebooks
+from contextlab.course.folder import copy_lessons
 
 pytestmark = pytest.mark.browser
 PATIENCE = {"timeout": 90_000}
@@ -53,13 +54,21 @@ def test_the_page_draws_from_disk(page):
     assert page.locator("img").count() == 0
 
 
-@pytest.mark.same_tab
-def test_lesson_10_saves_nothing_of_the_learners_sessions(page, address, learner_home):
+@pytest.fixture
+def plain_address(tmp_path):
+    copy_lessons(tmp_path / "contextlab")
+    with lab(tmp_path, plain=True) as address:
+        yield address
+
+
+def test_a_plain_jupyterlab_runs_lesson_10_and_saves_nothing_of_the_sessions(page, plain_address, tmp_path):
     name = notebooks()["10"].name
-    open_lesson(page, address, name)
+    open_notebook(page, plain_address, name)
+    expect(page.get_by_text("If they do not turn into controls, choose Run")).to_be_visible()
+    run_all(page)
     own = page.locator(".contextlab-your-sessions")
     own.locator("input[type=text]").fill(str(transcript(Path("MARKER.jsonl").resolve(), 50)))
-    own.get_by_role("button", name="Read my sessions").click()
+    own.locator("input[type=text]").press("Enter")
     expect(own).to_contain_text("50 requests", **PATIENCE)
     with page.expect_file_chooser() as chooser:
         own.get_by_role("button", name="Choose files").click()
@@ -70,10 +79,14 @@ def test_lesson_10_saves_nothing_of_the_learners_sessions(page, address, learner
     assert "SECRET" not in page.content()
 
     command(page, "@jupyter-widgets/jupyterlab-manager:saveWidgetState")  # the worst case
+    page.wait_for_function(
+        "jupyterapp.commands.isToggled('@jupyter-widgets/jupyterlab-manager:saveWidgetState')"
+    )
+    page.wait_for_timeout(500)
     command(page, "docmanager:save")
     command(page, "@jupyter-widgets/jupyterlab-manager:saveWidgetState")
     close_notebook(page)
-    saved = (learner_home / "contextlab" / name).read_text()
-    assert saved != notebooks()["10"].read_text()
+    saved = (tmp_path / "contextlab" / name).read_text()
+    assert "application/vnd.jupyter.widget-state+json" in saved
     assert "MARKER" not in saved
     assert "SECRET" not in saved

@@ -1,7 +1,8 @@
 from itertools import pairwise
 
 from contextlab.content.your_project import model, views
-from contextlab.widgets.own_project import ProjectForm, own_project, report_on
+from contextlab.widgets.form import Sent
+from contextlab.widgets.own_project import own_project
 
 from contextlab.course.controls import combinations
 from contextlab.inspection import Machine
@@ -47,16 +48,12 @@ def test_the_learners_project_is_sent_but_never_kept(private_home, monkeypatch):
     (private_home / "mine/CLAUDE.md").write_text("@MARKER.md")
     machine = Machine(private_home, {}, private_home / "managed", private_home)
     monkeypatch.setattr(Machine, "current", lambda: machine)
-    form, sent = ProjectForm(), []
-    monkeypatch.setattr(form, "send", sent.append)
-    form._handle_custom_msg({"folder": ' "~/mine" '}, [])
-    assert "@MARKER.md imports nothing" in sent[0]["text"]
-    assert "MARKER" not in repr(form.get_state()) + repr(own_project()._repr_mimebundle_())
-
-
-def test_a_mistyped_folder_gets_an_answer():
-    assert "is not a folder" in report_on("~/nowhere")
-    assert "Type the folder" in report_on(" ")
+    form = own_project().widget.children[-1]
+    form.act("inspect", Sent({"folder": ' "~/mine" '}))
+    assert "@MARKER.md imports nothing" in form.shown["report"]
+    assert "MARKER" not in repr(form.get_state())
+    assert "is not a folder" in form.act("inspect", Sent({"folder": "~/nowhere"}))
+    assert "type the name of a folder" in form.act("inspect", Sent({"folder": " "}))
 
 
 def test_a_window_that_the_model_caps_is_not_credited_to_the_settings():

@@ -1,14 +1,12 @@
 """Lesson 10's conclusions, and the widget over the learner's own sessions."""
 
 import json
-import sys
-from datetime import datetime
 
-import ipywidgets
 import pytest
 from contextlab.content.your_sessions import views
 from contextlab.widgets import own_summaries
-from contextlab.widgets.own_sessions import OwnSessions, own_sessions
+from contextlab.widgets.form import Sent
+from contextlab.widgets.own_sessions import own_sessions, own_week
 
 from contextlab.course.controls import combinations
 from contextlab.transcripts import read_uploads
@@ -46,69 +44,48 @@ def test_each_colleague_has_one_cure_and_the_objections_are_true():
     assert small.main.cache_minutes < views.BREAK_MINUTES
 
 
-def parts_of(widget):
-    yield widget
-    for child in getattr(widget, "children", ()):
-        yield from parts_of(child)
+def form_of(shown):
+    return shown.widget.children[-1]
 
 
-def state(own):
-    return str([widget.get_state() for widget in parts_of(own.box)])
-
-
-def upload(own, name, *contents):
-    own.source.upload.value = [
-        {"name": name, "type": "", "size": 1, "content": memoryview(content), "last_modified": datetime.now()}
-        for content in contents
-    ]
-
-
-def test_own_sessions_are_read_only_on_request(private_home):
+@pytest.mark.parametrize("make", [own_sessions, own_week])
+def test_own_sessions_are_read_only_on_request_and_are_no_state(private_home, make):
     folder = private_home / ".claude/projects/shop"
     folder.mkdir(parents=True)
-    (folder / "a.jsonl").write_bytes(TRANSCRIPT)
-    own = OwnSessions()
-    assert "shop" not in state(own) + str(own_sessions()._repr_mimebundle_())
-    own.source.read.click()
-    assert "shop" in state(own)
-    assert "MARKER" not in state(own)
-    own.source.path.value = '"<b>missing"'
-    own.source.read.click()
-    assert "&lt;b&gt;missing does not exist" in own.source.status.value
-    assert "What is shown has not changed" in own.source.status.value
-    assert "shop" in state(own)
-    own.source.path.value = "~nobody-at-all/sessions"
-    own.source.read.click()
-    assert "home folder that does not exist" in own.source.status.value
+    (folder / "a.jsonl").write_text(json.dumps({**ROW, "timestamp": "2026-12-01T10:00:00Z"}))
+    form = form_of(make())
+    state = form.get_state()
+    assert form.shown == {}
+    assert form.act("read", Sent()) == ""
+    report = form.shown["report"]
+    assert "MARKER" not in report
+    assert "<b>missing does not exist. What is shown has not" in form.act(
+        "read", Sent({"path": '"<b>missing"'})
+    )
+    assert "home folder that does not exist" in form.act("read", Sent({"path": "~nobody-at-all/sessions"}))
+    assert (form.shown["report"], form.get_state()) == (report, state)
 
 
-def test_a_browser_takes_an_upload_and_lets_go_of_it(monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(sys, "platform", "emscripten")
-        own = OwnSessions()
-    assert not any(isinstance(widget, ipywidgets.Text) for widget in parts_of(own.box))
-    upload(own, "a.jsonl", TRANSCRIPT)
-    assert "1 request" in state(own)
-    assert own.source.upload.value == ()
-
-
-def test_uploads_of_the_same_name_all_count():
-    own = OwnSessions()
-    upload(own, "a.jsonl", TRANSCRIPT, TRANSCRIPT.replace(b'"id": "a"', b'"id": "b"'))
-    assert "2 requests" in state(own)
+def test_uploads_come_in_pieces_and_those_of_the_same_name_all_count():
+    form = form_of(own_sessions())
+    for number, content in enumerate([TRANSCRIPT, TRANSCRIPT.replace(b'"id": "a"', b'"id": "b"')]):
+        for at in range(0, len(content), 50):
+            form._handle_custom_msg({"id": 1, "file": number, "at": at}, [memoryview(content[at : at + 50])])
+    form._handle_custom_msg({"id": 1, "action": "read", "values": {}, "files": ["a.jsonl"] * 2}, [])
+    assert "2 requests" in form.shown["report"]
 
 
 @pytest.mark.parametrize("variable", ["JUPYTERHUB_USER", "BINDER_SERVICE_HOST"])
 def test_a_server_takes_share_files_only_and_says_why(monkeypatch, variable):
     monkeypatch.setenv(variable, "x")
-    own = OwnSessions()
-    assert own.source.upload.accept == ".json"
-    assert own.source.read not in parts_of(own.box)
-    assert "runs on a server" in state(own)
-    upload(own, "a.json", TRANSCRIPT)
-    assert "not a share file" in own.source.status.value
-    upload(own, "mine.json", share_text(read_uploads({"a": TRANSCRIPT}).sessions).encode())
-    assert "1 request" in state(own)
+    form = form_of(own_sessions())
+    assert 'accept=".json"' in form.markup
+    assert "Read my sessions" not in form.markup
+    assert "runs on a server" in form.markup
+    assert "not a share file" in form.act("read", Sent(files={"a.json": TRANSCRIPT}))
+    form.act("read", Sent(files={"mine.json": share_text(read_uploads({"a": TRANSCRIPT}).sessions).encode()}))
+    assert "1 request" in form.shown["report"]
+    assert "<form" not in form_of(own_week()).markup
 
 
 def test_the_check_of_summaries_takes_chosen_files_and_refuses_on_a_hub(monkeypatch):
@@ -116,9 +93,10 @@ def test_the_check_of_summaries_takes_chosen_files_and_refuses_on_a_hub(monkeypa
         {"type": "user", "message": {"content": "Keep ZEBRAMARK out of every file."}},
         {"type": "user", "isCompactSummary": True, "message": {"content": "A summary."}},
     ]
-    chosen = ["\n".join(map(json.dumps, rows))]
-    assert "ZEBRAMARK" in own_summaries.report_on("", chosen)
-    assert "does not exist" in own_summaries.report_on("nowhere", [])
+    form = form_of(own_summaries.own_summaries())
+    form.act("read", Sent(files={"a.jsonl": "\n".join(map(json.dumps, rows)).encode()}))
+    assert "ZEBRAMARK" in form.shown["report"]
+    assert "does not exist" in form.act("read", Sent({"path": "nowhere"}))
     monkeypatch.setenv("JUPYTERHUB_USER", "learner")
-    assert "ZEBRAMARK" not in own_summaries.report_on("", chosen)
-    assert "your own machine" in own_summaries.own_summaries().widget.children[-1].value
+    refusal = form_of(own_summaries.own_summaries()).markup
+    assert ("your own machine" in refusal, "<form" in refusal) == (True, False)

@@ -1,65 +1,63 @@
-import datetime
 import sys
 from pathlib import Path
 
-import ipywidgets as widgets
 import pytest
 from contextlab.widgets.exam import ExamWidget
-from contextlab.widgets.hand_in import GroupResults, HandIn
+from contextlab.widgets.form import Sent
+from contextlab.widgets.hand_in import HandIn, group_form
 from contextlab.widgets.own_team import OwnTeam
-
-
-def upload(source, files):
-    now = datetime.datetime.now(datetime.UTC)
-    source.upload.value = [
-        {"name": name, "type": "", "size": len(content), "content": memoryview(content), "last_modified": now}
-        for name, content in files
-    ]
 
 
 def test_a_lead_reads_a_folder_and_writes_a_policy_once(shares):
     (shares / "Long days.json").write_text("")
-    form = OwnTeam()
-    assert "sample team: 6 members" in form.heading.value
-    form.source.path.value = f' "{shares}" '
-    form.source.read.click()
-    assert "Your team: 5 members" in form.heading.value
-    assert "adds no session: Long days.json<" in form.heading.value
-    form.choices.widgets["window"].value = 300_000
-    form.write.click()
-    assert "needs an owner" in form.result.value
+    form = OwnTeam().form
+
+    def written(**values):
+        assert form.act("write", Sent(values)) == ""
+        return form.shown["result"]
+
+    assert "sample team: 6 members" in form.shown["team"]
+    form.act("read", Sent({"path": f' "{shares}" '}))
+    assert "Your team: 5 members" in form.shown["team"]
+    assert "No member: Long days.json is not a share file" in form.shown["team"]
+    assert "needs an owner" in written(window="300000")
     assert not Path("team-policy").exists()
-    form.owner.value = "Platform lead"
-    form.write.click()
-    assert "300,000 tokens, from project settings" in form.result.value
-    form.choices.widgets["window"].value = 200_000
-    form.write.click()
-    assert "Nothing was written" in form.result.value
+    assert "300,000 tokens, from project settings" in written(owner="Platform lead")
+    assert "Wrote settings.json" in written()
+    assert "Nothing was written" in written(window="200000")
     assert "300000" in Path("team-policy/settings.json").read_text()
+    assert OwnTeam().form._values()["owner"] == "Platform lead", "what was typed comes back"
+    assert shares.name not in Path("progress.jsonl").read_text() + str(form.get_state())
 
 
 @pytest.mark.parametrize("path", ["", "missing", ".", "~nobody-of-this-name/team", "a\0b"])
 def test_a_bad_path_is_explained_and_keeps_the_team(path):
-    form = OwnTeam()
-    form.source.path.value = path
-    form.source.read.click()
-    assert "Not read" in form.source.status.value
-    assert form.team.is_sample
+    own = OwnTeam()
+    problem = own.form.act("read", Sent({"path": path}))
+    assert "Not read" in problem
+    assert "Error" not in problem
+    assert own.team.is_sample
 
 
 @pytest.mark.parametrize("place", ["hub", "browser"])
-def test_away_from_the_laptop_it_takes_uploads_of_share_files_only(place, shares, monkeypatch):
+def test_away_from_the_laptop_uploads_of_share_files_add_to_the_team(place, shares, monkeypatch):
     if place == "hub":
         monkeypatch.setenv("JUPYTERHUB_USER", "learner")
     else:
         monkeypatch.setattr(sys, "platform", "emscripten")
-    form = OwnTeam()
-    assert not any(isinstance(child, widgets.Text) for child in form.source.box.children)
-    upload(form.source, [("<b>.json", b'{"type": "assistant"}')])
-    assert "&lt;b&gt;.json is not a share file" in form.source.status.value
-    upload(form.source, [("mine.json", path.read_bytes()) for path in sorted(shares.glob("Small*"))])
-    assert form.team.members == ["2-mine", "mine"]
-    assert not form.source.upload.value
+    own = OwnTeam()
+    assert 'name="path"' not in own.form.markup
+    assert "choose a file" in own.form.act("read", Sent({"path": str(shares)}))
+    assert "<b>.json is not a share file" in own.form.act(
+        "read", Sent(files={"<b>.json": b'{"type": "user"}'})
+    )
+    for path in sorted(shares.glob("Small*")) * 2:
+        own.form.act("read", Sent(files={"mine.json": path.read_bytes()}))
+    assert own.team.members == ["2-mine", "mine"]
+    own.form.act("remove", Sent({"remove": "mine.json"}))
+    assert own.team.members == ["2-mine"]
+    own.form.act("remove", Sent({"remove": "2-mine.json"}))
+    assert own.team.is_sample
 
 
 def test_results_go_from_the_test_to_the_trainer():
@@ -75,7 +73,6 @@ def test_results_go_from_the_test_to_the_trainer():
         exam.button.click()
         learner.button.click()
     assert len(list(Path().glob("results-*.json"))) == 1
-    trainer = GroupResults()
-    trainer.source.path.value = "."
-    trainer.source.read.click()
-    assert "from 0.0 to 12.0" in trainer.shown.children[0].frame["above"]
+    trainer = group_form()
+    trainer.act("read", Sent({"path": "."}))
+    assert "from 0.0 to 12.0" in trainer.shown["group"].view.headline

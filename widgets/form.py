@@ -1,0 +1,151 @@
+"""A form over the learner's own data. Jupyter can save a widget's state, but no message, so all travels as one."""
+
+import json
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from html import escape
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import anywidget
+import traitlets
+
+from contextlab.course import html
+from contextlab.course.parts import View
+from contextlab.output import printable
+from contextlab.simulation import InputError
+
+from .view import drawing_script, vega_carrier_id
+
+
+@dataclass(frozen=True)
+class Sent:
+    """`values` has each named field of the form, and the button that was pressed if it has a name."""
+
+    values: Mapping[str, str] = field(default_factory=dict)
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    progress: Callable[[str, float], None] = lambda task, share_done: None
+
+
+class Drawn(NamedTuple):
+    spec: dict[str, Any]
+    view: View
+
+
+Shows = Mapping[str, str | Drawn]  # by slot: HTML, or a chart
+
+
+class Form(anywidget.AnyWidget):
+    """`markup` is saved with the widget, so it is the same for every learner. Make it with the functions below."""
+
+    _esm = drawing_script() + Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    markup = traitlets.Unicode().tag(sync=True)
+
+    def __init__(
+        self,
+        markup: str,
+        actions: Mapping[str, Callable[[Sent], Shows]],
+        shown: Shows | None = None,
+        values: Callable[[], Mapping[str, str]] = dict,
+    ) -> None:
+        super().__init__(markup=markup)
+        self._actions, self.shown, self._values = actions, dict(shown or {}), values
+        self._uploads: dict[int, bytearray] = defaultdict(bytearray)
+        self._progress_due = 0.0
+        self.on_msg(self._answer)
+
+    def act(self, action: str, sent: Sent) -> str:
+        """Returns why it could not be done, if so. An error in a callback would vanish."""
+        try:
+            shows = self._actions[action](sent)
+        except Exception as error:
+            why = error if isinstance(error, InputError | OSError) else f"{type(error).__name__}: {error}"
+            return printable(f"Not read: {why}. What is shown has not changed.")
+        self.shown |= shows
+        self._show(shows)
+        return ""
+
+    def _answer(self, _widget: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
+        problem = ""
+        if "action" in message:
+            files = named_apart(
+                {}, [(name, bytes(self._uploads[n])) for n, name in enumerate(message["files"])]
+            )
+            self._uploads.clear()
+            problem = self.act(message["action"], Sent(message["values"], files, self._progress))
+        elif "file" in message:
+            self._uploads[message["file"]][message["at"] :] = bytes(buffers[0])
+        else:
+            self.send({"values": dict(self._values())})
+            self._show(self.shown)
+        self.send({"id": message["id"], "problem": problem})
+
+    def _show(self, shows: Shows) -> None:
+        def packed(shown: str | Drawn) -> Any:
+            if isinstance(shown, str):
+                return shown
+            return {"spec": shown.spec, "frame": html.frame(shown.view), "carrier": vega_carrier_id()}
+
+        # As text, because a browser's Python drops each None on its way to the page.
+        self.send({"slots": json.dumps({name: packed(shown) for name, shown in shows.items()})})
+
+    def _progress(self, task: str, share_done: float) -> None:
+        if time.monotonic() >= self._progress_due:
+            self._progress_due = time.monotonic() + 0.3
+            self.send({"progress": f"{task}: {share_done:.0%}"})
+
+
+def named_apart(files: Mapping[str, bytes], more: list[tuple[str, bytes]]) -> dict[str, bytes]:
+    """Two different files of one name both count."""
+    joined = dict(files)
+    for name, content in more:
+        names = (f"{number}-{name}" if number > 1 else name for number in range(1, len(joined) + 2))
+        joined[next(free for free in names if joined.get(free, content) == content)] = content
+    return joined
+
+
+def row(action: str, *parts: str, on_change: str = "") -> str:
+    """Enter or its button does `action`. A change to one of its fields does `on_change`."""
+    return (
+        f'<form data-action="{action}" data-change="{on_change}" autocomplete="off">'
+        f'{"".join(parts)}<p role="status"></p></form>'
+    )
+
+
+def text(name: str, label: str, example: str = "", kind: str = "text") -> str:
+    return (
+        f'<label><span>{escape(label)}</span><input name="{name}" type="{kind}" '
+        f'placeholder="{escape(example)}" spellcheck="false"></label>'
+    )
+
+
+def lines(name: str, label: str) -> str:
+    return f'<label><span>{escape(label)}</span><textarea name="{name}" rows="6"></textarea></label>'
+
+
+def choice(name: str, label: str, options: Mapping[str, str]) -> str:
+    """`options` has each id and its label."""
+    radios = "".join(
+        f'<label><input type="radio" name="{name}" value="{value}">{escape(shown)}</label>'
+        for value, shown in options.items()
+    )
+    return f'<div role="radiogroup" aria-label="{escape(label)}"><span>{escape(label)}</span>{radios}</div>'
+
+
+def button(label: str, action: str = "", value: str = "") -> str:
+    """With an `action` of its own it does that, and sends `value` under the action's name."""
+    own = f' name="{action}" value="{escape(value)}"' if action else ""
+    return f'<button class="jupyter-button widget-button"{own}>{escape(label)}</button>'
+
+
+def upload(action: str, accept: str, most_mib: int) -> str:
+    return (
+        '<button type="button" class="jupyter-button widget-button" data-chooses>Choose files</button>'
+        f'<input type="file" multiple hidden accept="{accept}" data-action="{action}" data-most-mib="{most_mib}">'
+    )
+
+
+def slot(name: str) -> str:
+    return f'<div data-slot="{name}"></div>'

@@ -1,4 +1,6 @@
 import errno
+import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -92,3 +94,36 @@ def test_a_folder_on_a_full_disk_opens_as_it_is(shipped, tmp_path, monkeypatch):
     assert contents(mine)["00-a.ipynb"] == "first"
     with pytest.raises(InputError, match="cannot be copied"):
         copy_lessons(tmp_path / "new", shipped)
+
+
+def notebook(*sources, outputs=()):
+    cells = [{"cell_type": "code", "source": source, "outputs": outputs} for source in sources]
+    return json.dumps({"cells": cells})
+
+
+def test_a_lesson_that_was_only_run_updates_in_place(shipped, tmp_path):
+    mine, names = tmp_path / "mine", ("00-a.ipynb", "01-b.ipynb")
+    for name in names:
+        (shipped / name).write_text(notebook("a\nb"))
+    copy_lessons(mine, shipped)
+    only_run, edited = notebook(["a\n", "b"], "", outputs=["run"]), notebook("a\nb", "my note")
+    (mine / names[0]).write_text(only_run)
+    (mine / names[1]).write_text(edited)
+    assert copy_lessons(mine, shipped) == []
+    assert contents(mine)[names[0]] == only_run
+
+    for name in names:
+        (shipped / name).write_text(notebook("a\nb", outputs=["a new picture"]))
+    assert copy_lessons(mine, shipped) == ["Updated 00-a.ipynb."]
+    (mine / names[0]).write_text(only_run)
+    for name in names:
+        (shipped / name).write_text(notebook("c"))
+    assert [line[:9] for line in copy_lessons(mine, shipped)] == ["Updated 0", "A newer 0"]
+    assert [contents(mine)[name] for name in names] == [notebook("c"), edited]
+
+
+def test_a_copy_that_version_0_1_made_and_the_learner_only_ran_updates(tmp_path):
+    ran = Path(__file__).with_name("format_1") / "contents.json"
+    shutil.copy(ran, tmp_path / "contents.ipynb")
+    (tmp_path / MANIFEST).write_text(json.dumps({"contents.ipynb": "the digest of its bytes before it ran"}))
+    assert copy_lessons(tmp_path) == ["Updated contents.ipynb."]

@@ -32,8 +32,14 @@ export async function placeIn(app, shipped) {
   return (await entries(app)).findLast((entry) => isAbout(entry, shipped) && ["place", "reset"].includes(entry.part))?.value;
 }
 
+export function whenShown({ shell }, panel, callback) {
+  const check = () => panel.isVisible && callback();
+  for (const signal of [shell.currentChanged, shell.layoutModified]) signal.connect(check, panel);
+  check();
+}
+
 // Shows the cell with that id, or the top, and records the place from then on. Returns that cell.
-export function keepPlace(panel, { lesson }, id) {
+export function keepPlace(app, panel, { lesson }, id) {
   const cells = () => panel.content.widgets;
   const scroller = panel.content.outerNode;
   const below = (cell) => cell.node.getBoundingClientRect().top - scroller.getBoundingClientRect().top;
@@ -67,6 +73,6 @@ export function keepPlace(panel, { lesson }, id) {
   }
   scroller.addEventListener("scroll", recordSoon);
   panel.sessionContext.kernelChanged.connect(recordSoon);
-  new IntersectionObserver(recordSoon).observe(panel.node);
+  whenShown(app, panel, recordSoon);
   return start;
 }

@@ -1,5 +1,5 @@
 // Makes a lesson live when it comes into view. contextlab/jupyter/shipped.py says what `course` holds.
-import { keepPlace, leftOff, placeIn } from "./place.js";
+import { keepPlace, leftOff, placeIn, whenShown } from "./place.js";
 import { addPrintButton } from "./print.js";
 import { runShippedCells, shippedCells } from "./run.js";
 import { replaceIfOutdated } from "./update.js";
@@ -23,15 +23,12 @@ async function launch(app) {
 }
 
 // A restored tab shows for a moment before the one that the address names takes its place.
-async function seen(panel, launched, wasRestored) {
+async function seen(app, panel, launched, wasRestored) {
   await launched;
   if (askedFor && panel.context.path !== askedFor && wasRestored) {
     await new Promise((resolve) => setTimeout(resolve, SETTLE_MILLISECONDS));
   }
-  await new Promise((resolve) => {
-    const watcher = new IntersectionObserver(() => panel.isVisible && resolve(watcher.disconnect()));
-    watcher.observe(panel.node);
-  });
+  await new Promise((resolve) => whenShown(app, panel, resolve));
 }
 
 async function wake(app, panel, shipped) {
@@ -39,7 +36,7 @@ async function wake(app, panel, shipped) {
   await context.ready;
   if (course.replacesOutdated) await replaceIfOutdated(app, context, shipped, course.earlierEditions);
   if (!shippedCells(panel, shipped).length) return;
-  const start = keepPlace(panel, shipped, await placeIn(app, shipped));
+  const start = keepPlace(app, panel, shipped, await placeIn(app, shipped));
   await sessionContext.ready;
   // All that the learner did is in their progress, so a closed lesson need not hold on to its memory.
   sessionContext.kernelPreference = { ...sessionContext.kernelPreference, shutdownOnDispose: true };
@@ -60,7 +57,7 @@ export default {
         const shipped = shippedAs(path);
         if (!shipped) return;
         // The kernel waits until the tab is seen. ipywidgets breaks on a session that is ready without one.
-        const isSeen = seen(panel, launched, !isRestored);
+        const isSeen = seen(app, panel, launched, !isRestored);
         const initialize = sessionContext.initialize.bind(sessionContext);
         sessionContext.initialize = () => isSeen.then(initialize);
         isSeen.then(() => wake(app, panel, shipped));

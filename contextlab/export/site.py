@@ -65,7 +65,7 @@ def _write_settings(source: Path) -> None:
         "contextlab": {
             "kernel": _KERNEL["name"],
             "notebooks": shipped_notebooks(source / "files"),
-            "replacesOutdated": True,
+            "isSite": True,
             "earlierEditions": list(earlier_editions().values()),
         },
         "litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel},

@@ -2,12 +2,13 @@
 import { keepPlace, leftOff, placeIn, whenShown } from "./place.js";
 import { addPrintButton } from "./print.js";
 import { runShippedCells, shippedCells } from "./run.js";
-import { replaceIfOutdated } from "./update.js";
+import { createStorage, replaceIfOutdated } from "./site.js";
 
-const { contextlab: course } = JSON.parse(document.getElementById("jupyter-config-data").textContent);
+const { contextlab: course, baseUrl } = JSON.parse(document.getElementById("jupyter-config-data").textContent);
 const address = new URL(location.href); // before JupyterLab rewrites it
 const askedFor = address.searchParams.get("path") ?? decodeURIComponent(address.pathname.split("/tree/")[1] ?? "");
 const SETTLE_MILLISECONDS = 2000;
+if (course?.isSite) await createStorage(baseUrl);
 
 // The newer copy beside an edited lesson counts too.
 function shippedAs(path) {
@@ -34,7 +35,7 @@ async function seen(app, panel, launched, wasRestored) {
 async function wake(app, panel, shipped) {
   const { context, sessionContext } = panel;
   await context.ready;
-  if (course.replacesOutdated) await replaceIfOutdated(app, context, shipped, course.earlierEditions);
+  if (course.isSite) await replaceIfOutdated(app, context, shipped, course.earlierEditions);
   if (!shippedCells(panel, shipped).length) return;
   const start = keepPlace(app, panel, shipped, await placeIn(app, shipped));
   await sessionContext.ready;

@@ -1,4 +1,16 @@
-// On the site, a saved notebook hides the newer one on the server. If it was only run, it gives way.
+// For the JupyterLite site only.
+const STORES = ["files", "counters", "checkpoints", "settings", "statedb", "workspaces", "local-forage-detect-blob-support"];
+
+// JupyterLite adds each store at its first use, and hangs if another store is busy just then, as when a lesson
+// opens at the first visit. So a new database gets all of them at once.
+export function createStorage(baseUrl) {
+  return new Promise((resolve) => {
+    const request = indexedDB.open(`JupyterLite Storage - ${baseUrl}`);
+    request.onupgradeneeded = () => STORES.forEach((name) => request.result.createObjectStore(name));
+    request.onsuccess = () => resolve(request.result.close());
+    request.onerror = resolve;
+  }).catch(console.warn);
+}
 
 // As edition() in contextlab/course/folder.py.
 async function edition(model) {
@@ -8,6 +20,7 @@ async function edition(model) {
   return [...new Uint8Array(digest)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
+// A saved notebook hides the newer one on the server. If it was only run, it gives way.
 export async function replaceIfOutdated(app, context, shipped, earlierEditions) {
   const written = await edition(context.model);
   const wasShipped = [context.model.getMetadata("contextlab")?.edition, ...earlierEditions].includes(written);

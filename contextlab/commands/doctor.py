@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     passed = [_report(name, check) for name, check in CHECKS.items()]
     if all(passed):
         print("\nThis machine is ready. One thing is left that only you can check, your browser:")
-        print("run `contextlab`, choose Run > Run All Cells, and move a slider.")
+        print("run `contextlab`, and move a slider.")
         return 0
     print("\nThis machine is not ready. If you cannot fix it, send this text to your trainer:")
     print("the course also exists as one HTML file, which needs only a browser.")

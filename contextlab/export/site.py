@@ -62,6 +62,9 @@ def _write_settings(source: Path) -> None:
     settings = {
         "appName": "contextlab",
         "exposeAppInBrowser": True,
+        # Apart from the files' database, which the extension sets up; see createStorage in site.js.
+        "settingsStorageName": "contextlab settings",
+        "workspacesStorageName": "contextlab workspaces",
         "contextlab": {
             "kernel": _KERNEL["name"],
             "notebooks": shipped_notebooks(source / "files"),

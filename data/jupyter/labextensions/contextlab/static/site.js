@@ -1,5 +1,5 @@
 // For the JupyterLite site only.
-const STORES = ["files", "counters", "checkpoints", "settings", "statedb", "workspaces", "local-forage-detect-blob-support"];
+const STORES = ["files", "counters", "checkpoints", "local-forage-detect-blob-support"];
 
 // JupyterLite adds each store at its first use, and hangs if another store is busy just then, as when a lesson
 // opens at the first visit. So a new database gets all of them at once.

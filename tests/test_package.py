@@ -47,7 +47,7 @@ def test_the_simulation_loads_no_chart_or_notebook_library():
     ("file", "old", "new", "check", "complaint"),
     [
         (
-            "models.toml",
+            "prices.toml",
             "cache_read_usd = 0.5",
             "cache_read_usd = 0.6",
             "lessons/00-start-here.ipynb",

@@ -27,7 +27,7 @@ from contextlab.course.catalogue import COURSE, LESSONS, all_lessons
 from contextlab.course.figures import fill
 from contextlab.course.notebooks import GONE, PART, PLACES_WIDGET, drop_live_widgets, own_code
 from contextlab.course.pages import pages, render
-from contextlab.course.prepared import prepare, prepared_file
+from contextlab.course.prepared import DATA_DIGEST_FILE, data_digest, prepare, prepared_file
 from contextlab.simulation.errors import InputError
 
 SYLLABUS = COURSE.parent / "docs" / "syllabus.md"
@@ -152,6 +152,8 @@ def main() -> None:
     )
     names, building = parser.parse_args().names, COURSE
     try:
+        if not names:
+            write_if_changed(DATA_DIGEST_FILE, data_digest())
         for notebook in [chosen(name) for name in names] or sources():
             building = sources()[notebook]
             if lesson := all_lessons().get(building.parent.name):  # first, as its notebook reads it

@@ -1,11 +1,13 @@
 """What the build works out for a lesson, so that a kernel need not: its charts, and its opening view.
 
-A kernel ignores the file once the lesson's code has changed, and a test fails if it is stale for another reason.
+A kernel ignores the file once the lesson's code or data/ has changed.
+A test fails if it is stale for another reason.
 """
 
 import hashlib
 import json
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,11 +15,15 @@ from typing import Any
 import msgspec
 
 from contextlab.charts.theme import CONFIG
+from contextlab.simulation.facts import DATA
 
 from . import html
 from .catalogue import LESSONS, LessonSource, find_lesson
 from .controls import defaults
 from .parts import Explorer, View
+
+# In a file of its own, so that a new fact does not change every lesson's file.
+DATA_DIGEST_FILE = LESSONS / "_prepared" / "data-digest.json"
 
 
 class _Prepared(msgspec.Struct):
@@ -30,9 +36,18 @@ def prepared_file(lesson: LessonSource) -> Path:
     return LESSONS / "_prepared" / f"{lesson.id}.json"
 
 
+def _digest(paths: Iterable[Path]) -> str:
+    text = "".join(path.read_text(encoding="utf-8") for path in sorted(paths, key=Path.as_posix))
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
 def _code_digest(lesson: LessonSource) -> str:
-    code = "".join(path.read_text(encoding="utf-8") for path in sorted(lesson.folder.glob("*.py")))
-    return hashlib.sha256(code.encode()).hexdigest()[:16]
+    return _digest(lesson.folder.glob("*.py"))
+
+
+def data_digest() -> str:
+    """The text of DATA_DIGEST_FILE."""
+    return json.dumps(_digest([*DATA.rglob("*.toml"), *DATA.glob("*.json")])) + "\n"
 
 
 def prepare(lesson: LessonSource) -> str:
@@ -57,9 +72,10 @@ def _read(lesson_id: str) -> _Prepared:
     lesson = find_lesson(lesson_id)
     try:
         prepared = msgspec.json.decode(prepared_file(lesson).read_bytes(), type=_Prepared)
+        has_same_data = DATA_DIGEST_FILE.read_text(encoding="utf-8") == data_digest()
     except (FileNotFoundError, msgspec.DecodeError):
         return _Prepared()
-    return prepared if prepared.code_digest == _code_digest(lesson) else _Prepared()
+    return prepared if has_same_data and prepared.code_digest == _code_digest(lesson) else _Prepared()
 
 
 def opening(lesson: LessonSource, name: str) -> tuple[dict[str, Any] | None, View]:

@@ -20,7 +20,7 @@ from contextlab.course.controls import combinations, defaults
 from contextlab.course.figures import bare_figures
 from contextlab.course.notebooks import PART, PLACES_WIDGET
 from contextlab.course.parts import Challenge, Exercise, Explorer
-from contextlab.course.prepared import prepare, prepared_file
+from contextlab.course.prepared import DATA_DIGEST_FILE, data_digest, prepare, prepared_file
 from contextlab.course.questions import questions, questions_file
 from contextlab.practice import Mission
 
@@ -198,6 +198,7 @@ def test_challenge_passes_its_solution_and_fails_a_plausible_mistake(number, par
 @pytest.mark.parametrize("lesson", all_lessons().values(), ids=all_lessons())
 def test_what_the_build_prepared_is_current(lesson):
     assert prepared_file(lesson).read_text(encoding="utf-8") == prepare(lesson), "run tools/refresh.py"
+    assert DATA_DIGEST_FILE.read_text(encoding="utf-8") == data_digest(), "run tools/refresh.py with no name"
 
 
 def test_a_kernel_shows_every_part_without_a_chart_library():

@@ -185,8 +185,17 @@ def _disk(play: Play, followed: Followed) -> list[Data]:
     for item in play.inventory():
         if item.path not in items or item.fate is Fate.HEAD:
             items[item.path] = item
-    largest = sorted(items.values(), key=lambda item: (not _marks([item.text], followed), -len(item.text)))
-    shown = {item.path for item in largest[: _DISK_FILES - (len(items) > _DISK_FILES)]}
+    # A marked file comes first, then the project's CLAUDE.md, then what is in the window, the largest first.
+    ranked = sorted(
+        items.values(),
+        key=lambda item: (
+            not _marks([item.text], followed),
+            item.path != "CLAUDE.md",
+            (item.path, item.fate) not in loaded,
+            -len(item.text),
+        ),
+    )
+    shown = {item.path for item in ranked[: _DISK_FILES - (len(items) > _DISK_FILES)]}
     entries = []
     for path, item in items.items():
         if path in shown:
@@ -205,8 +214,8 @@ def _disk(play: Play, followed: Followed) -> list[Data]:
             sum(play.model.tokens_in(item.text) for item in rest),
             "\n".join(item.path for item in rest),
         )
-        about = "These files are smaller than the others."
-        entries.append(entry("", f"{len(rest)} more files", tokens, Category.SYSTEM, "smaller", about, text))
+        about = "There is no room to show these files one by one."
+        entries.append(entry("", f"{len(rest)} more files", tokens, Category.SYSTEM, "not shown", about, text))
     for path in [
         path for path in play.project.files if path not in items and not path.startswith(("~", "/"))
     ][-2:]:

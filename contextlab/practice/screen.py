@@ -28,11 +28,11 @@ def answer(start: Moment, lines: Iterable[str]) -> Data:
 
 
 def step(moment: Moment) -> Data:
-    record = moment.play.record
+    record, before = moment.play.record, moment.parent or moment
     return {
         "line": moment.line,
         "label": moment.label,
-        "clock": moment.clock((moment.parent or moment).play.seconds),
+        "when": f"Step {before.scenes_done + 1}" if before.scene else moment.clock(before.play.seconds),
         "is_work": moment.is_work,
         "log": [list(line) for line in record.lines],
         "python": "\n".join(record.python),

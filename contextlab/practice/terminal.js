@@ -244,7 +244,7 @@ function mountTerminal(element, { ask, lines = [], canType = true, onChange = ()
 
   function offerMoments() {
     const moments = screen.history.slice(1).map((step, at) =>
-      button(".choice", { onclick: () => (choices.focus({ preventScroll: true }), go(() => ((other = { screen, at }), lines.slice(0, at)))) }, `${step.clock}  ${step.label}`),
+      button(".choice", { onclick: () => ((sheet.hidden = true), choices.focus({ preventScroll: true }), go(() => ((other = { screen, at }), lines.slice(0, at)))) }, `${step.when}:  ${step.label}`),
     );
     openSheet("Go back to the moment before…", tools.whatIf, make(".moments", {}, moments));
   }

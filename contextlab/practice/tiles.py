@@ -1,5 +1,6 @@
 """The window's blocks as rows of named tiles. Each block is in exactly one tile, however many there are."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -11,7 +12,8 @@ _SMALL_TOKENS, _HIGH_ROW_TOKENS = 1_000, 15_000
 _ROW_TILES = 4
 _CONVERSATION_ROWS = 8
 _EARLIER_ROWS = 3  # kept free for the turns that are drawn together
-_MARKED_APART = 2  # of one kind
+_MOST_APART = 2  # of many blocks of one kind, those that are marked or large keep a tile of their own
+_LARGE_SHARE = 0.3
 IsMarked = Callable[[Block], bool]
 
 
@@ -107,7 +109,9 @@ def _tiles(blocks: Iterable[Block], most_apart: int, is_marked: IsMarked) -> lis
         if len(group) <= (1 if is_plain else most_apart):
             apart = list(range(len(group)))
         else:
-            apart = [place for place, block in enumerate(group) if is_marked(block)][-_MARKED_APART:]
+            large = _LARGE_SHARE * tokens_of(group) if group[0].fate is Fate.RELOADED else math.inf
+            notable = (place for place, block in enumerate(group) if is_marked(block) or block.tokens > large)
+            apart = list(notable)[-_MOST_APART:]
         named = [Tile(_name(group[place]), (group[place],)) for place in apart]
         if rest := tuple(block for place, block in enumerate(group) if place not in apart):
             together = Tile(name.format(len(rest)) if len(rest) > 1 else _name(rest[0]), rest)

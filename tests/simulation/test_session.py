@@ -206,3 +206,19 @@ def test_an_impossible_value_is_named_with_what_is_allowed(mistake, message):
     with pytest.raises(InputError) as error:
         mistake()
     assert message in str(error.value)
+
+
+def test_a_branch_leaves_no_second_prefix_in_the_cache():
+    def later_cache_read(branches):
+        day = Session()
+        day.ask("First.")
+        day = day.branch() if branches else day
+        day.ask("Second.")
+        day.rewind("Second.")
+        day.wait(minutes=50)
+        day.compact()
+        day.wait(minutes=50)
+        day.ask("Third.")
+        return day.ledger[-1].cache_read_tokens
+
+    assert later_cache_read(branches=True) == later_cache_read(branches=False)

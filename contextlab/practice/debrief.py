@@ -62,7 +62,9 @@ def debrief(end: Moment, scenes: int | None = None) -> Debrief:
         lines.append(Line("plain" if mission.slack is None else "bad" if BUDGET in lost else "good", score))
     if better := advice(end, scenes):
         lines.append(Line("plain", better))
-    return Debrief(not lost, [*lines, *([] if lost or not mission.lesson else [Line("plain", mission.lesson)])])
+    return Debrief(
+        not lost, [*lines, *([] if lost or not mission.lesson else [Line("plain", mission.lesson)])]
+    )
 
 
 def advice(end: Moment, scenes: int | None = None) -> str:

@@ -215,7 +215,9 @@ def _disk(play: Play, followed: Followed) -> list[Data]:
             "\n".join(item.path for item in rest),
         )
         about = "There is no room to show these files one by one."
-        entries.append(entry("", f"{len(rest)} more files", tokens, Category.SYSTEM, "not shown", about, text))
+        entries.append(
+            entry("", f"{len(rest)} more files", tokens, Category.SYSTEM, "not shown", about, text)
+        )
     for path in [
         path for path in play.project.files if path not in items and not path.startswith(("~", "/"))
     ][-2:]:

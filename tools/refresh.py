@@ -28,6 +28,7 @@ from contextlab.course.figures import fill
 from contextlab.course.notebooks import GONE, PART, PLACES_WIDGET, drop_live_widgets, own_code
 from contextlab.course.pages import pages, render
 from contextlab.course.prepared import DATA_DIGEST_FILE, data_digest, prepare, prepared_file
+from contextlab.course.references import source_list
 from contextlab.simulation.errors import InputError
 
 SYLLABUS = COURSE.parent / "docs" / "syllabus.md"
@@ -46,11 +47,14 @@ def sources() -> dict[Path, Path]:
 def unexecuted(source: Path) -> NotebookNode:
     """The notebook with its figures filled in, and no outputs yet."""
     lesson = source.parent.name if source.name == "lesson.md" else None
-    cells = jupytext.reads(source.read_text(encoding="utf-8-sig"), fmt="md:myst").cells
+    text = source.read_text(encoding="utf-8-sig")
+    cells = jupytext.reads(text, fmt="md:myst").cells
     for cell, cell_id in zip(cells, _cell_ids(cells), strict=True):
         cell.id = cell_id
         if cell.cell_type == "markdown":
             cell.source = fill(cell.source, lesson).strip()
+    if listed := source_list(text):
+        cells.append(v4.new_markdown_cell(listed, id="sources"))
     identity = {"lesson": lesson} if lesson else {"page": source.stem}
     notebook: NotebookNode = v4.new_notebook(cells=cells, metadata={**METADATA, "contextlab": identity})
     return notebook

@@ -9,15 +9,7 @@ from contextlab import formats
 from contextlab.simulation import facts, models, real_summaries
 
 from .catalogue import all_lessons, find_lesson, tracks
-
-
-def badge(name: str, version: str | None = None) -> str:
-    """A fact's status and date, as Markdown. It links to the source, or names it under the pointer."""
-    fact = facts.fact(name, version)
-    target = fact.source
-    if not target.startswith("https://"):
-        target = 'glossary.ipynb#Badges "Source: {}"'.format(re.sub(r'["|]', r"\\\g<0>", fact.source))
-    return f"([{fact.status} {fact.date}]({target}))"
+from .references import badge, cite, term
 
 
 def link(name: str) -> str:
@@ -31,6 +23,8 @@ JINJA.globals |= {
     "fact": facts.value,
     "model": models.model,
     "badge": badge,
+    "cite": cite,
+    "term": term,
     "link": link,
     "summaries": real_summaries,
 }
@@ -50,6 +44,7 @@ def evaluate(expression: str, lesson: str | None) -> Any:
 
 def fill(text: str, lesson: str | None = None) -> str:
     """Put each figure's value in its place."""
+    text = re.sub(r"\s+(?=\{\{ badge\()", "", text)  # a badge that shows brings its own space
     return JINJA.from_string(text).render(names(lesson)) if "{" in text else text
 
 

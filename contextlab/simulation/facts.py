@@ -23,6 +23,7 @@ class Fact(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     date: datetime.date
     value: Any = None
     since: str = "0.0.0"
+    one_setup: bool = False  # it was seen in one setup, and may differ in the reader's
 
 
 class Client(msgspec.Struct, frozen=True):

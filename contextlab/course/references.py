@@ -1,0 +1,80 @@
+"""What a lesson points to, as plain Markdown: entries of the glossary, and the sources of its facts."""
+
+import re
+from collections import defaultdict
+from functools import cache
+
+from contextlab.simulation import facts
+from contextlab.simulation.errors import InputError
+
+from .catalogue import COURSE
+
+RECENT_RELEASES = 100  # an older change no longer touches a learner's client
+_STATUS_HELP = "glossary.ipynb#Badges"
+_CITATION = re.compile(r"\bbadge\(\s*['\"](\w+)['\"](?:,\s*['\"]([\d.]+)['\"])?|\bcite\(([^)]*)\)")
+
+
+@cache
+def glossary_entries() -> dict[str, str]:
+    """Each heading of the glossary in lower case, and the anchor that Jupyter gives it."""
+    text = (COURSE / "glossary.md").read_text(encoding="utf-8-sig").replace("`", "")
+    return {title.lower(): title.replace(" ", "-") for title in re.findall(r"(?m)^### (.+)$", text)}
+
+
+def term(words: str, entry: str = "") -> str:
+    """These words as a link to the glossary. Name the entry if they are not its title or its plural."""
+    name, entries = (entry or words).replace("`", "").replace("*", "").lower(), glossary_entries()
+    for title in (name, name.removesuffix("s"), name.removesuffix("es")):
+        if title in entries:
+            return f"[{words}](glossary.ipynb#{entries[title]})"
+    raise InputError(f"course/glossary.md has no entry {name!r}; add it, or write term(words, entry)")
+
+
+def caution(fact: facts.Fact) -> str:
+    """Why a reader should not simply rely on this fact. Empty for most facts."""
+    if fact.status in ("assumed", "reported"):
+        return fact.status
+    *series, patch = facts.release(fact.since)
+    *todays_series, todays_patch = facts.release(facts.current_version())
+    if series == todays_series and todays_patch - patch <= RECENT_RELEASES:
+        return f"changed in {fact.since}"
+    return "seen in one setup" if fact.one_setup else ""
+
+
+def badge(name: str, version: str | None = None) -> str:
+    """Cites a fact. It shows in the text only if the fact needs caution."""
+    fact = facts.fact(name, version)
+    target = fact.source if fact.source.startswith("https://") else _STATUS_HELP
+    return f" ([{caution(fact)}]({target}))" if caution(fact) else ""
+
+
+def cite(*names: str) -> str:
+    """Adds facts to the list of sources, and shows nothing."""
+    for name in names:
+        facts.fact(name)
+    return ""
+
+
+def cited(template: str) -> list[facts.Fact]:
+    found = []
+    for name, version, several in _CITATION.findall(template):
+        found += [facts.fact(each, version or None) for each in re.findall(r"\w+", name or several)]
+    return found
+
+
+def source_list(template: str) -> str:
+    """The facts that this text cites, folded, under their sources."""
+    groups: defaultdict[tuple[str, str], dict[str, facts.Fact]] = defaultdict(dict)
+    for fact in cited(template):
+        groups[fact.status, fact.source][fact.says] = fact
+    lines = []
+    for (status, source), said in sorted(groups.items()):
+        shown = f"<{source}>" if source.startswith("https://") else _literal(source)
+        lines.append(f"- {shown} ([{status}]({_STATUS_HELP}) {max(fact.date for fact in said.values())})")
+        lines += [f"  - {_literal(says)}" for says in said]
+    listed = "\n".join(lines)
+    return f"<details><summary>Sources</summary>\n\n{listed}\n\n</details>" if lines else ""
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"[\\*<\[$~]|(?<!\w)_|_(?!\w)", r"\\\g<0>", text)

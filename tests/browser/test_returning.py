@@ -59,6 +59,11 @@ def test_a_learner_leaves_without_saving_and_finds_everything_again(page, tmp_pa
         wrong = answer_the_first_lesson(page)
         command(page, "docmanager:open", path=LATER.notebook.name)
         wait_until_live(page, LATER.notebook.name)
+        mission = shown(page, "mission")
+        for line in LATER.parts["rule"].par_lines():
+            mission.get_by_role("combobox").fill(line)
+            page.keyboard.press("Enter")
+        expect(mission.locator(".pt-won")).to_be_visible()
         typed = page.locator(".contextlab-explore:visible textarea").first
         typed.fill(TYPED)
         wait_for_entry(page, folder, lambda entry: TYPED in str(entry.value))
@@ -69,13 +74,14 @@ def test_a_learner_leaves_without_saving_and_finds_everything_again(page, tmp_pa
         page.wait_for_timeout(1000)  # JupyterLab stores its tabs after a pause
     expect(page.locator(".contextlab-lost:visible").first).to_contain_text("does not answer")
     judged = [e.part.split("/")[0] for e in progress.history(folder / progress.FILE) if e.correct is not None]
-    assert judged == ["guess", "exercise", "quiz"], "a double click acts once"
+    assert judged == ["guess", "exercise", "quiz", "mission"], "a double click acts once"
 
     with lab(tmp_path) as address:
         page.goto(address)
         wait_until_live(page, LATER.notebook.name)
         expect(typed).to_have_value(TYPED)
         expect(typed).to_be_in_viewport()
+        expect(mission.locator(".pt-won")).to_have_count(1)
         expect(page.locator(".lm-DockPanel-tabBar .lm-TabBar-tab")).to_have_count(2)
         assert page.evaluate(OPEN_KERNELS) == 1, "the tab in the background has none"
 

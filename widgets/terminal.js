@@ -13,7 +13,7 @@ export default {
       return new Promise((resolve, reject) => {
         waiting.set(id, resolve);
         if (lines) setTimeout(reject, PATIENCE_MILLISECONDS, new Error(SILENT));
-        model.send({ id, lines });
+        model.send(lines ? { id, lines } : { id }); // a browser's Python does not read null as None
       }).finally(() => waiting.delete(id));
     }
     mountTerminal(el, { ask, lines: null });

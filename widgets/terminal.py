@@ -29,7 +29,7 @@ class TerminalWidget(anywidget.AnyWidget):
         self.on_msg(self._answer)
 
     def _answer(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
-        is_opening = message["lines"] is None
+        is_opening = message.get("lines") is None
         screen = answer(self._start, self._lines if is_opening else map(str, message["lines"]))
         played = [step["line"] for step in screen["history"][1:]]
         if not is_opening and played != self._lines:

@@ -1,5 +1,6 @@
 """Vega, and the script that draws a view, as text that needs no network."""
 
+import subprocess
 import sys
 from contextlib import suppress
 from functools import cache
@@ -30,7 +31,8 @@ def vega_bundle() -> str:
     kept = Path(jupyter_data_dir(), "contextlab", name)
     with suppress(OSError):
         return kept.read_text(encoding="utf-8")
-    script = _bundled()
+    # In a process of its own, which gives that memory back.
+    script = subprocess.check_output([sys.executable, "-P", "-m", __name__]).decode()
     with suppress(OSError):
         kept.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(kept, script.encode())
@@ -50,3 +52,7 @@ def view_script() -> str:
 
 def stylesheet() -> str:
     return (HERE / "course.css").read_text(encoding="utf-8")
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(_bundled().encode())

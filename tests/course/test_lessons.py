@@ -13,7 +13,6 @@ import refresh
 from contextlab.widgets.exercise import ExerciseWidget, challenge_result
 from contextlab.widgets.explorer import ExplorerWidget
 
-from contextlab.charts.offline import vega_bundle
 from contextlab.course import exam, html
 from contextlab.course.catalogue import COURSE, LESSONS, all_lessons, find_lesson, notebooks
 from contextlab.course.controls import combinations, defaults
@@ -212,5 +211,4 @@ for name, notebook in shipped_notebooks().items():
             exec(cell["source"])
             assert not {"altair", "jsonschema", "vl_convert"} & set(sys.modules), (name, cell["source"])
 """
-    vega_bundle.__wrapped__()  # once for each learner, and here for this test's home
     subprocess.run([sys.executable, "-c", program], check=True)

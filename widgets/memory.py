@@ -7,6 +7,7 @@ from html import escape
 from typing import Any
 
 import ipywidgets as widgets
+from IPython.core.getipython import get_ipython
 
 from contextlab.course import progress
 
@@ -40,9 +41,9 @@ class Memory:
     def draft(self, value: Any) -> None:
         """Record what has not been judged, once the learner pauses."""
         self.drop_draft()
-        try:
-            self._waiting = asyncio.get_running_loop().call_later(DRAFT_SECONDS, self.record, value)
-        except RuntimeError:  # no kernel
+        if hasattr(get_ipython(), "kernel"):
+            self._waiting = asyncio.get_event_loop().call_later(DRAFT_SECONDS, self.record, value)
+        else:
             self.record(value)
 
     def drop_draft(self) -> None:

@@ -86,8 +86,9 @@ def test_explorers_show_what_the_simulation_computes(lesson, number):
                 assert_shows(form, explorer.view(**values))
         if explorer.spec:
             expect(form.locator(".role-mark > *").first).to_be_attached()
-        if not all(control.options for control in explorer.controls):
-            expect(form).to_contain_text("needs Python")
+        typed = {control.name: "Other text" for control in explorer.controls if not control.options}
+        reads_text = explorer.view(**values | typed) != explorer.view(**values)
+        assert ("needs Python" in form.inner_text()) == reads_text
     assert "could not be drawn" not in lesson.inner_text()
 
 

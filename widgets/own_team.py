@@ -118,7 +118,7 @@ class OwnTeam:
         table = html.frame(options_view(self.team, billing))
         is_open = "" if self.team.is_sample else " open"  # the sample's would give answers away
         return {
-            "options": f"<details{is_open}><summary>All windows side by side, and a suggestion</summary>"
+            "options": f"<details{is_open}><summary>All sizes side by side, and a suggestion</summary>"
             f"{table['above']}{table['below']}</details>",
             "chart": Drawn(self._spec, members_view(self.team, window, billing)),
             "result": "",
@@ -178,7 +178,7 @@ def _files_in(path: Path) -> dict[str, bytes]:
 
 def _confirmation(files: Mapping[str, str]) -> Panel:
     report = tried_out(files)
-    said = [*window_lines(report)] if SETTINGS in files else ["The window stays as it is."]
+    said = [*window_lines(report)] if SETTINGS in files else ["The auto-compact window stays as it is."]
     said += [finding.message for finding in report.findings] or [
         "The Compact Instructions load. No findings."
     ]
@@ -195,4 +195,6 @@ def _zipped(files: Mapping[str, str]) -> bytes:
 
 def own_team() -> Shown:
     live = restartable(_LESSON, _PART, lambda: box("Your team", [OwnTeam().form]))
-    return live_only(live, "A form that compares windows over your team's files, and writes the policy.")
+    return live_only(
+        live, "A form that compares auto-compact windows on your team's files, and writes the policy."
+    )

@@ -78,14 +78,14 @@ def explanation(audit: Audit, lock_out: Refusal) -> list[str | Tip | Bullets]:
     touched = [session for session in whole.sessions if not session.source and session.between(start, end)]
     period = History(touched).between(start, end)
     opening = (
-        f"On {moment(end)} you reached the {LIMITS[lock_out.kind]}. Its period had begun on {moment(start)}, and "
+        f"On {moment(end)} you reached the {LIMITS[lock_out.kind]}. Its period began on {moment(start)}, and "
         f"used {counted(period.totals.requests, 'request')} here, worth {usd(period.totals.cost_with_unlogged_usd)}."
     )
     if not period.totals.requests:
         return [opening]
     lines = Bullets([*_users(period), _cold_caches(touched, start, end, period)])
     if not (delay := _best_delay(audit, touched, start, end)):
-        return [opening, lines, "None of the changes that we can replay is sure to have put it off."]
+        return [opening, lines, "None of the changes that we can replay is sure to have delayed it."]
     return [opening, lines, _delay_tip(delay, working_seconds(period.sessions), lock_out)]
 
 
@@ -170,10 +170,10 @@ def _spending(what_if: WhatIf, change: Change, audit: Audit, is_changed: bool) -
 def _delay_tip(delay: Delay, work_seconds: float, lock_out: Refusal) -> Tip:
     """The allowance is what the period had used. What a change leaves of it lasts at the changed pace."""
     usual, *ends = (work_seconds / 60 * share / max(1 - share, 0.01) for share in delay.shares)
-    title = f"{delay.change.title} would have put it off by about {duration(usual)} of such work."
+    title = f"{delay.change.title} would have delayed it by about {duration(usual)} of such work."
     least, most = min(ends), max(ends)
     lines = [
-        f"The range is {duration(least)} to {duration(most)}, depending on what a cache read weighs."
+        f"The range is {duration(least)} to {duration(most)}, depending on how much a cache read counts."
         if least > 0
         else f"At best it is {duration(most)}. If cache reads count for nothing, it would not have helped."
     ]

@@ -136,9 +136,9 @@ def bars_note(audit: Audit) -> str:
     windows = [audit.tried(window_change(tokens)) for tokens in WINDOWS]
     longest = max((one for one in windows if not one.saving.after.stopped_sessions), key=_usd, default=None)
     sentences = [
-        "The line on a bar spans the assumptions about a summary's size and the files that are read again.",
-        "The advised window is not always the longest bar. It must stop no session and save money under every "
-        f"assumption. A larger window forgets less, so it wins if it saves {percent(NEARLY_AS_GOOD)} of the best.",
+        "The line on a bar shows the range for other sizes of summaries and re-reads.",
+        "The advised size is not always the longest bar. It must stop no session and save money under every "
+        f"assumption. A larger size loses less detail, so it wins if it saves {percent(NEARLY_AS_GOOD)} of the best.",
     ]
     if longest and longest.objection is Objection.STOPS and longest.saving.usd > 0:
         sentences.append(f"{longest.change.title} saves most here, but it may stop a session.")

@@ -26,7 +26,7 @@ MEANINGS = {
     CostPart.STARTUP: "system prompt, tools, CLAUDE.md: in every request",
     CostPart.HISTORY: "the conversation so far, read from the cache",
     CostPart.NEW: "prompts and tool output, sent for the first time",
-    CostPart.REBUILDS: "history sent at the full price, after a miss",
+    CostPart.REBUILDS: "history written again, after a cache miss",
     CostPart.OUTPUT: "what the model wrote, thinking included",
     CostPart.SUBAGENTS: "all requests of subagents and forks",
     CostPart.COMPACTIONS: "summary requests, and caching the new history",
@@ -97,7 +97,7 @@ def _unusual(audit: Audit) -> Iterator[str]:
         sizes = " to ".join(dict.fromkeys(short(pick(loads)) for pick in (min, max)))
         yield (
             f"The start-up load is heavy in {counted(len(loads), 'session')}: {sizes} tokens. No compaction removes "
-            f"it, so a window of {short(max(loads) + client().reserve_tokens)} or less leaves no room to work. "
+            f"it, so an auto-compact window of {short(max(loads) + client().reserve_tokens)} or less leaves no room. "
             f"`contextlab inspect` shows what loads (lesson {number_of('your_project')})."
         )
 
@@ -111,7 +111,7 @@ def verdict(audit: Audit) -> str:
     if audit.advice:
         return "Each saving is for that change alone. They overlap, and do not add up."
     return (
-        f"Nothing worth changing: no window, model, cache lifetime or habit is sure to save {percent(NOISE_SHARE)} "
+        f"Nothing worth changing: no setting, model or habit is sure to save {percent(NOISE_SHARE)} "
         "of the cost."
     )
 
@@ -122,8 +122,8 @@ def _advice(audit: Audit) -> Section:
     if update := audit.update:
         pieces += [
             tip(update),
-            f"Today's Claude Code has a default window of {short(client().default_window_tokens)} (seen with an API "
-            "key), and compacts in a long break. The savings that follow come on top of that, and are shares of the "
+            f"Today's Claude Code has an auto-compact window of {short(client().default_window_tokens)} by "
+            "default, and compacts in a long break. The next savings come on top of that, and are shares of the "
             f"remaining {usd(update.saving.after.cost_usd)}.",
         ]
     return Section("advice", "What would have saved most", [*pieces, *tips, verdict(audit)])
@@ -170,7 +170,7 @@ def _misses(audit: Audit) -> Section | None:
     if not (causes := miss_causes(audit.misses)):
         return None
     rows = [{"Cause": str(cause), "Misses": f"{count:,}", "Cost": usd(cost)} for cause, count, cost in causes]
-    meaning = "A miss is a request of the main conversation that paid the full price for history again."
+    meaning = "A cache miss is a request of the main conversation that paid the full price for history again."
     bars = [cost / (causes[0][2] or 1) for _, _, cost in causes]
     return Section("misses", "Why the cache missed", [Grid(rows, (1, 2), bars), meaning])
 

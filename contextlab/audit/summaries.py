@@ -41,7 +41,7 @@ def _notes() -> list[str]:
     method = value("summary_method")
     return [
         '"Kept" means that the summary has the prompt nearly word for word, or names the file. A lost prompt may '
-        "still be there in other words, and a finished task is right to go. Look for lost rules that still hold, "
+        "still be there in other words, and finished tasks need not stay. Look for lost rules that still hold, "
         f"and move those to CLAUDE.md. Prompts of fewer than {method['least_words']} words are not counted.",
         f"For comparison: in published sessions, the first summary kept {kept('short_prompt')} short prompts. "
         f"The second summary kept {kept('short_prompt', 2)}.",

@@ -43,18 +43,16 @@ def saving_sentence(advice: Advice) -> str:
     title, saving = advice.change.title, advice.saving
     if saving.after.stopped_sessions:
         return (
-            f"{title} would stop {counted(saving.after.stopped_sessions, 'session')}: the window is full again "
+            f"{title} would stop {counted(saving.after.stopped_sessions, 'session')}: the context is full again "
             "right after each summary. Claude Code calls that thrashing."
         )
     if max(abs(saving.least_usd), abs(saving.most_usd)) < 0.005:
         return f"{title} changes nothing."
     shares = saving.shares() if saving.usd > 0 else [-share for share in saving.shares()]
-    figures = percent(shares[0])
-    if " to " in spread(shares):
-        figures += f"; {spread(shares)} over the assumptions"
-    if saving.usd > 0:
-        return f"{title} saves {usd(saving.usd)} ({figures})."
-    return f"{title} adds {usd(-saving.usd)} ({figures})."
+    amount, share = usd(abs(saving.usd)), percent(shares[0])
+    if len({f"{each:z.0%}" for each in shares}) > 1:
+        share = f"{share}; {spread(shares)} over the assumptions"
+    return f"{title} saves {amount} ({share})." if saving.usd > 0 else f"{title} adds {amount} ({share})."
 
 
 def price_sentences(advice: Advice) -> list[str]:
@@ -65,7 +63,7 @@ def price_sentences(advice: Advice) -> list[str]:
     sentences = []
     if more > 0 and minutes >= 0.5:
         sentences.append(
-            f"It means {summaries}, {duration(minutes)} of waiting, and the detail that a summary drops."
+            f"It means {summaries}, up to {duration(minutes)} of waiting, and the detail that a summary drops."
         )
     elif more > 0:
         sentences.append(f"It means {summaries} during breaks, and the detail that a summary drops.")
@@ -73,7 +71,7 @@ def price_sentences(advice: Advice) -> list[str]:
         sentences.append(f"It means {counted(after.clears, 'fresh start')}.")
     if after.hidden_compactions:
         sentences.append(
-            f"It would have put off {counted(after.hidden_compactions, 'automatic compaction')}."
+            f"It would have delayed {counted(after.hidden_compactions, 'automatic compaction')}."
         )
     if stopped := advice.saving.stopped_sessions:
         sentences.append(

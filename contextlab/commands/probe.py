@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         required=True,
         metavar="PATH",
-        help="the claude program; it is never searched for",
+        help="the path of the claude program to test",
     )
     parser.add_argument(
         "--as-version", metavar="V", help="compare with the facts of this release, not its own"

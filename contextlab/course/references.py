@@ -71,9 +71,14 @@ def source_list(template: str) -> str:
     for (status, source), said in sorted(groups.items()):
         shown = f"<{source}>" if source.startswith("https://") else _literal(source)
         lines.append(f"- {shown} ([{status}]({_STATUS_HELP}) {max(fact.date for fact in said.values())})")
-        lines += [f"  - {_literal(says)}" for says in said]
+        lines += [f"  - {_statement(fact)}" for fact in said.values()]
     listed = "\n".join(lines)
     return f"<details><summary>Sources</summary>\n\n{listed}\n\n</details>" if lines else ""
+
+
+def _statement(fact: facts.Fact) -> str:
+    is_number = type(fact.value) in (int, float)
+    return f"**{fact.value:,}**: {_literal(fact.says)}" if is_number else _literal(fact.says)
 
 
 def _literal(text: str) -> str:

@@ -17,7 +17,7 @@ from .setting_checks import WindowSetting
 from .survey import Survey
 
 FORMAT = 1
-DEFAULT_MAY_DIFFER = "Defaults were seen only with an API key. Your account may differ: /context tells."
+DEFAULT_MAY_DIFFER = "Your account may have another default. /context shows yours."
 
 
 class Entry(NamedTuple):

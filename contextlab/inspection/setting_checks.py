@@ -66,7 +66,7 @@ def _assumed(survey: Survey) -> Iterator[Flaw]:
     if version not in checked:
         is_between = release(checked[0]) < release(version) < release(checked[-1])
         message = (
-            f"Claude Code {version} was never checked, so its window and its limits may differ from this report. "
+            f"Claude Code {version} was never checked, so its defaults and its limits may differ from this report. "
             f"The checked releases are {', '.join(checked)}."
         )
         mend = "Type /context in that release to see what it really does."
@@ -92,7 +92,7 @@ def _window(survey: Survey) -> Iterator[Flaw]:
     mend = "Write the size in full, as in 300000; in a settings file, without quotes."
     for found in window_settings(survey):
         if found.outcome == "ignored":
-            message = f"The window {found.written} in {found.source} is ignored without a word: {found.note}."
+            message = f"The auto-compact window {found.written} in {found.source} is silently ignored: {found.note}."
             yield Flaw(Weight.SERIOUS, "window-ignored", found.path, found.line, message, mend)
         elif found.outcome == "wins" and found.note:
             message = f"{found.written} in {found.source} is {found.note}, and becomes {found.tokens:,}."
@@ -137,7 +137,9 @@ def _trigger(survey: Survey) -> Iterator[Flaw]:
             f"About {tokens:,} tokens of your files come back after every compaction. With the system prompt "
             f"that is over half of the {room:,} that fit, so compactions follow each other closely."
         )
-        yield Flaw(weight, "heavy-start", largest, 1, message, "Shorten this file, or raise the window.")
+        yield Flaw(
+            weight, "heavy-start", largest, 1, message, "Shorten this file, or raise the auto-compact window."
+        )
 
 
 def _without_effect(survey: Survey) -> Iterator[Flaw]:

@@ -113,7 +113,7 @@ def window_lines(report: ProjectReport) -> Iterator[str]:
     window = report.window
     fires = f"compacts at {window.trigger_tokens:,}" if window.trigger_tokens else "auto-compaction is off"
     source = "the model's default" if window.source == "default" else window.source
-    yield f"Window: {window.tokens:,} tokens, from {source}; {fires}"
+    yield f"Auto-compact window: {window.tokens:,} tokens, from {source}; {fires}"
     for found in window.settings:
         place = f" ({_place(found.path, found.line, report)})" if found.path else ""
         yield f"  {found.outcome:<8}{found.written} in {found.source}{place}"

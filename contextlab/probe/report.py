@@ -56,8 +56,8 @@ def as_text(client_version: str, facts_version: str, checks: Sequence[Check]) ->
     differences = [check for check in checks if not check.agrees]
     for check in differences:
         expected, observed = contrast(check)
-        lines += ["", check.name, f"  expected  {expected}", f"  observed  {observed}"]
-        lines += [f"  edit      {entry}" for entry in check.edit]
+        details = [("expected", expected), ("observed", observed), *(("edit", entry) for entry in check.edit)]
+        lines += ["", check.name, *(f"  {line}" for line in columns(details))]
     total = counted(len(checks), "check")
     verdict = f"{len(differences)} of {total} differ." if differences else f"All {total} agree."
     return "\n".join([*lines, "", verdict])

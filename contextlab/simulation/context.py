@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from contextlab.formats import columns, number
+
 from .blocks import Block, Category
 
 Layer = tuple[Block, ...]
@@ -41,8 +43,8 @@ class Context:
         return "\n\n".join(block.text for block in self if block.text)
 
     def __repr__(self) -> str:
-        lines = [f"{category:<13}{tokens:>10,}" for category, tokens in self.by_category.items() if tokens]
-        return "\n".join([*lines, f"{'In all':<13}{self.tokens:>10,} tokens"])
+        rows = [(category, number(tokens), "") for category, tokens in self.by_category.items() if tokens]
+        return "\n".join(columns([*rows, ("In all", number(self.tokens), "tokens")], right=(1,)))
 
 
 def tokens_of(blocks: Iterable[Block]) -> int:

@@ -181,7 +181,7 @@ class Engine:
         if self._quick_refills >= self.client.thrashing_repeats:
             self._stop(
                 Stop.THRASHING,
-                f"thrashing: the window refilled at once, {self._quick_refills} times in a row",
+                f"thrashing: the context refilled at once, {self._quick_refills} times in a row",
             )
             return
         if not (self.policy == "sliding" and self._slide(trigger_tokens)):

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple, overload
 
+from contextlab.formats import columns, number
+
 from .blocks import Category
 
 MAIN = "main"
@@ -159,17 +161,23 @@ class Ledger:
         return sum(row.wait_seconds for row in self if row.kind is Kind.SUMMARY)
 
     def __repr__(self) -> str:
-        lines = [_line(row) for row in self.rows]
-        if len(lines) > 20:
-            lines[8:-8] = [f"… {len(lines) - 16:,} more"]
-        columns = "".join(f"{name:>9}" for name in ("context", "read", "written", "uncached"))
-        header = f"{'min':>5} {'request':<26}{columns}{'USD':>8}  note"
+        hidden = len(self) - 16 if len(self) > 20 else 0
+        shown = [*self.rows[:8], *self.rows[-8:]] if hidden else self.rows
+        header = ["min", "request", "context", "cache read", "cache write", "uncached", "USD", "note"]
+        lines = columns([header, *map(_cells, shown)], right=(0, 2, 3, 4, 5, 6))
+        if hidden:
+            lines.insert(9, f"… {hidden:,} more")
         total = [f"{len(self):,} requests, {self.cost_usd:.2f} USD"] if len(self) != 1 else []
-        return "\n".join([header, *lines, *total])
+        return "\n".join([*lines, *total])
 
 
-def _line(row: Request) -> str:
+def _cells(row: Request) -> list[str]:
     label = row.label if row.thread == MAIN else f"> {row.label}"
     tokens = (row.context_tokens, row.cache_read_tokens, row.cache_write_tokens, row.uncached_tokens)
-    figures = "".join(f"{count:>9,}" for count in tokens)
-    return f"{row.seconds / 60:>5.0f} {label:<26.25}{figures}{row.cost_usd:>8.3f}  {row.miss or ''}".rstrip()
+    return [
+        f"{row.seconds / 60:.0f}",
+        label[:25],
+        *map(number, tokens),
+        f"{row.cost_usd:.3f}",
+        row.miss or "",
+    ]

@@ -212,7 +212,10 @@ class Replay(Engine):
     def _make_room(self, trigger_tokens: int) -> None:
         """A log may have only short tasks. With no room at all, the first longer one stops."""
         if self._startup_tokens + self.assume.summary_tokens >= trigger_tokens:
-            self._stop(Stop.THRASHING, "thrashing: the start-up load and a summary alone fill the window")
+            self._stop(
+                Stop.THRASHING,
+                "thrashing: the start-up load and a summary alone fill the auto-compact window",
+            )
         else:
             super()._make_room(trigger_tokens)
 

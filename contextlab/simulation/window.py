@@ -48,7 +48,9 @@ class Window:
             + ("loses" if other.tokens else f"is ignored ({other.note})")
             for other in self.others
         ]
-        return "\n".join([f"Window {self.tokens:,} from {self.source}; {fires}", *self.notes, *others])
+        return "\n".join(
+            [f"Auto-compact window {self.tokens:,} from {self.source}; {fires}", *self.notes, *others]
+        )
 
 
 def _amount(text: str) -> int | None:
@@ -170,6 +172,6 @@ def resolve_window(model: Model, settings: Settings, client: Client) -> Window:
         and not model.extended_tokens
         and limit > client.default_window_tokens
     ):
-        notes.append(f"{PERCENT} lifts the default window to the model's context")
+        notes.append(f"{PERCENT} raises the default to the model's whole context window")
     others = tuple(other for other in candidates if other is not winner)
     return Window(tokens, None if is_off else trigger, limit, winner, others, tuple(notes))

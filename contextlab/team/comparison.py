@@ -130,7 +130,7 @@ class Option:
             return f"work may stop for {counted(len(stopped), 'member')}"
         if losers := self.who_may(Effect.LOSES):
             return f"{counted(len(losers), 'member')} may lose"
-        return "it may save too little to tell" if found else ""
+        return "it may save almost nothing" if found else ""
 
     @property
     def replaced(self) -> list[str]:

@@ -17,6 +17,10 @@ from contextlab.team.wording import (
 )
 
 BILLINGS = {"By the token (API)": Billing.API, "By subscription (quota)": Billing.QUOTA}
+_LINES = {
+    Billing.API: "A line shows the range for other sizes of summaries and re-reads.",
+    Billing.QUOTA: "A line shows the range for other sizes of summaries and re-reads, and other read weights.",
+}
 _LABEL_ROOM = 0.2  # of the savings axis, to the right of the longest line
 
 
@@ -57,29 +61,27 @@ def _member_rows(option: Option) -> Rows:
         elif spread.may(Effect.LOSES) and usual.effect is not Effect.LOSES:
             label += ", may lose"
         if name in option.replaced:
-            label += ", own window replaced"
+            label += ", own setting replaced"
         rows.append(_row(name, usual, spread.savings, label))
     return rows
 
 
 def members_view(team: Team, window: int | None, billing: Billing) -> View:
     option = team.option(window, billing)
-    moved = "summary size and re-reads" + (", and a cache read's weight" if billing is Billing.QUOTA else "")
     headline = saving_sentence(option, billing)
-    if window and not option.who(Effect.STOPS):
-        headline += f" As the assumptions move, the team saves {span(option.team)}."
+    if any(option.team.savings) and not option.who(Effect.STOPS):
+        headline += f" With other assumptions, the team saves {span(option.team)}."
     return View(
         headline,
         _data(_member_rows(option)),
-        note=f"The line on a bar spans what is assumed: {moved}. A change under {percent(NOISE_SHARE)} counts "
-        f"as none. {evidence(team, option)}",
+        note=f"{_LINES[billing]} A change under {percent(NOISE_SHARE)} counts as none. {evidence(team, option)}",
     )
 
 
 def suggestion_sentence(team: Team, billing: Billing) -> str:
     if window := team.suggestion(billing):
         return f"Our rule suggests {short(window)}."
-    return "Our rule suggests that you change nothing: something speaks against every window."
+    return "Our rule suggests that you change nothing: every size has a risk, or saves too little."
 
 
 def options_view(team: Team, billing: Billing) -> View:
@@ -87,7 +89,7 @@ def options_view(team: Team, billing: Billing) -> View:
         f"{suggestion_sentence(team, billing)} {ranking_sentence(team, billing)}",
         table=window_rows(team, billing),
         note="The rule: no member loses or stops, and the team saves, under every set of assumptions. Of such "
-        "windows it takes the largest that saves nearly as much as the best.",
+        "sizes it takes the largest that saves nearly as much as the best.",
     )
 
 
@@ -102,8 +104,6 @@ def ranking_view(team: Team, case: Case) -> View:
     what = Billing.API if case.read_weight is None else Billing.QUOTA
     headline = f"{short(best)} comes first. It saves {signed(changes[best].saving)} of the {what}."
     if changes[best].effect is not Effect.GAINS:
-        headline += " That is too little to tell from nothing."
-    note = (
-        f"Each bar is the whole team. A summary is taken to have {short(case.assume.summary_tokens)} tokens."
-    )
+        headline += " That is too little to be sure of."
+    note = f"Each bar is the whole team. We assume a summary of {short(case.assume.summary_tokens)} tokens."
     return View(headline, _data(rows), note=note)

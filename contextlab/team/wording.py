@@ -8,6 +8,14 @@ from contextlab.transcripts.sample import sample_credit
 from .comparison import Billing, Effect, Option, Spread, Team
 from .sample import WORK
 
+# By billing, and by whether the team saves.
+_RESULTS = {
+    (Billing.API, True): "{size} saves {share} of the API bill of {bill}, for up to {wait} more waiting.",
+    (Billing.API, False): "{size} adds {share} to the API bill of {bill}, for up to {wait} more waiting.",
+    (Billing.QUOTA, True): "{size} saves {share} of the quota used, for up to {wait} more waiting.",
+    (Billing.QUOTA, False): "{size} adds {share} to the quota used, for up to {wait} more waiting.",
+}
+
 
 def signed(share: float) -> str:
     return f"{share:z.0%}".replace("-", "−")
@@ -25,18 +33,19 @@ def waiting(minutes: float) -> str:
 def saving_sentence(option: Option, billing: Billing) -> str:
     if not option.window:
         return "With no change, nobody saves anything and nobody waits longer."
-    opening, usual = f"A window of {short(option.window)}", option.team.usual
+    size, usual = short(option.window), option.team.usual
     if stopped := option.who(Effect.STOPS):
         return (
-            f"{opening} refills right after each summary, so the client would stop for {len(stopped)} of "
-            f"{counted(len(option.members), 'member')}. Unfinished work is no saving."
+            f"At {size} the context is full again right after each summary, so the client would stop for "
+            f"{len(stopped)} of {counted(len(option.members), 'member')}. Unfinished work is no saving."
         )
-    amount, wait = f"{abs(usual.saving):.0%}", waiting(usual.wait_minutes)
-    whole = f"the API bill of {usd(usual.before.cost_usd)}" if billing is Billing.API else "the quota used"
-    first = (
-        f"{opening} adds {amount} to {whole}, for {wait} more waiting."
-        if round(usual.saving, 2) < 0
-        else f"{opening} saves {amount} of {whole}, for {wait} more waiting."
+    if len(option.who(Effect.UNAFFECTED)) == len(option.members):
+        return f"An auto-compact window of {size} changes nothing for any member."
+    first = _RESULTS[billing, round(usual.saving, 2) >= 0].format(
+        size=size,
+        share=f"{abs(usual.saving):.0%}",
+        bill=usd(usual.before.cost_usd),
+        wait=waiting(usual.wait_minutes),
     )
     verbs = {
         Effect.GAINS: ("gains", "gain"),
@@ -49,7 +58,7 @@ def saving_sentence(option: Option, billing: Billing) -> str:
 
 
 def ranking_sentence(team: Team, billing: Billing) -> str:
-    """Whether the same window comes first whatever is assumed."""
+    """Whether the same size comes first whatever is assumed."""
     firsts = set()
     for case in billing.cases:
         best = max((window for window, rank in team.ranks(case).items() if rank == 1), default=None)
@@ -57,11 +66,11 @@ def ranking_sentence(team: Team, billing: Billing) -> str:
     cases = f"{len(billing.cases)} sets of assumptions"
     names = [short(window) for window in sorted(filter(None, firsts))]
     if not names:
-        return f"No window saves enough to tell, under any of the {cases}."
+        return f"No size saves a clear amount, under any of the {cases}."
     if len(firsts) == 1:
-        return f"The ranking holds at the top: {names[0]} saves most under all {cases}."
+        return f"The winner does not change: {names[0]} saves most under all {cases}."
     *others, last = names + (["none"] if None in firsts else [])
-    return f"The ranking moves: over {cases}, the window that saves most is {', '.join(others)} or {last}."
+    return f"The winner changes: over {cases}, the size that saves most is {', '.join(others)} or {last}."
 
 
 def window_rows(team: Team, billing: Billing) -> list[dict[str, str]]:
@@ -78,7 +87,13 @@ def window_rows(team: Team, billing: Billing) -> list[dict[str, str]]:
                 "Rank": f"{ranks[0]} to {ranks[-1]}" if ranks[1:] else str(ranks[0]),
                 "More waiting": waiting(usual.wait_minutes),
             }
-        rows.append({"Window": short(option.window), **figures, "Against it": option.objection or "nothing"})
+        rows.append(
+            {
+                "Auto-compact window": short(option.window),
+                **figures,
+                "Against it": option.objection or "nothing",
+            }
+        )
     return rows
 
 
@@ -94,7 +109,7 @@ def evidence(team: Team, option: Option) -> str:
     update = team.update(option.team.usual.case)
     if update.before != update.after:
         notes.append(
-            f"An update to today's client alone saves {signed(update.saving)}. All figures come on top of that."
+            f"An update to today's Claude Code alone saves {signed(update.saving)}. All figures come on top of that."
         )
     if repeated := history.repeated_sessions:
         notes.append(f"{counted(repeated, 'session')} came twice, and counted once.")
@@ -106,6 +121,6 @@ def evidence(team: Team, option: Option) -> str:
         notes.append(f"The figures leave out {counted(unpriced, 'model')} with no known price.")
     if replaced := len(option.replaced):
         notes.append(
-            f"This window replaces a smaller one that {counted(replaced, 'member has', 'members have')} today."
+            f"This setting replaces a smaller one that {counted(replaced, 'member has', 'members have')} today."
         )
     return " ".join(notes)

@@ -59,7 +59,7 @@ TOPICS = {
     "survival": "What survives",
     "requests_made_by_clear": "/clear sends nothing",
     "loading": "What loads",
-    "caps": "The caps",
+    "caps": "Size limits",
     "subagents": "Subagents",
     "verbatim": "What stays word for word",
     "restored": "Restored files and skills",
@@ -70,7 +70,7 @@ TOPICS = {
     "agents": "Many agents",
     "terminal": "/btw and the status line",
     "take_home": "The files to take home",
-    "windows": "Which window wins",
+    "windows": "Which setting wins",
     "triggers": "When it compacts",
     "prices": "Prices",
 }
@@ -112,8 +112,7 @@ def releases_view(client: str, facts_version: str) -> View:
         headline,
         {"rows": rows},
         table,
-        note=f"The client's side is a recording from {recordings()[client].date}. "
-        "Every release was probed with an API key.",
+        note=f"The client's side is a recording from {recordings()[client].date}.",
     )
 
 
@@ -214,7 +213,7 @@ PARTS: dict[str, LessonPart] = {
         "text does the article promise will be there, and when?",
         solution="Mark **the small file modified last**, and look **after /compact**. Release {{ old }} sends "
         "it; {{ new }} sends only the file's path. The old file and the large file are gone in both, as the "
-        "article says, so they cannot tell a true claim from a stale one.",
+        "article says, so they cannot tell a true claim from an outdated one.",
         right={"place": survival.NEWEST_FILE, "moment": "after_compact"},
         wrong={"place": survival.LARGE_FILE, "moment": "after_compact"},
     ),

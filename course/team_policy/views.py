@@ -1,4 +1,4 @@
-"""A team policy: one window for many kinds of work, and the reasons written down."""
+"""A team policy: one auto-compact window for many kinds of work, and the reasons written down."""
 
 from typing import Any
 
@@ -8,17 +8,32 @@ from contextlab.course.parts import Exercise, Explorer, LessonPart, Panel, Verdi
 from contextlab.formats import duration, percent, short
 from contextlab.simulation import Assumptions
 from contextlab.simulation.facts import fact, value
+from contextlab.simulation.models import model
 from contextlab.team.comparison import NOISE_SHARE, WINDOWS, Billing, Case, Effect
 from contextlab.team.policy import CI, INSTRUCTIONS, RATIONALE, REVIEW_AFTER, SETTINGS, Policy, policy_files
 from contextlab.team.sample import sample_team
 from contextlab.team.views import BILLINGS, members_view, ranking_view, window_name
 from contextlab.transcripts.whatif import assumption_range
 
-from . import rollout
+from .model import OWN_WINDOW, SMALL_MODEL, in_force, reaches
 
 TARGET_SHARE, MOST_WAIT_MINUTES = 0.12, 5
 CHOSEN, CHEAPEST = 250_000, 150_000
 USUAL, KIND, *_, HARSH = assumption_range(Assumptions())
+PLACES = {
+    "command": "Your own /autocompact",
+    "sentence": "A sentence in CLAUDE.md",
+    "project": "Project settings",
+    "managed": "Managed settings",
+}
+PEOPLE = {
+    "you": "You",
+    "fresh": "A colleague with a fresh clone",
+    "user": f"One who has {short(OWN_WINDOW)} in user settings",
+    "local": f"One who has {short(OWN_WINDOW)} in settings.local.json",
+    "subfolder": "One who starts in a subfolder",
+    "small-model": f"One who uses {model(SMALL_MODEL).name}",
+}
 
 
 def team_view(window: int, billing: Billing) -> View:
@@ -30,14 +45,34 @@ def assumed_view(read_weight: float | str, assume: Assumptions) -> View:
     return ranking_view(sample_team(), case)
 
 
+def rollout_view(place: str, window: int) -> View:
+    table = []
+    for who, label in PEOPLE.items():
+        found = in_force(place, window, who)
+        is_capped = who == "small-model" and found.tokens == model(SMALL_MODEL).context_tokens
+        table.append(
+            {
+                "Who": label,
+                "Auto-compact window": short(found.tokens),
+                "From": "the model's context window" if is_capped else found.source,
+                "As decided?": "yes" if reaches(place, window, who) else "NO",
+            }
+        )
+    reached = sum(reaches(place, window, who) for who in PEOPLE)
+    return View(
+        f"{PLACES[place]}: {reached} of these {len(PEOPLE)} people get {short(window)}.",
+        table=table,
+        note="Each row is what contextlab inspect reports for such a machine.",
+    )
+
+
 def files_view(window: int, shown: str) -> View:
     today = fact("checked_client").date
     policy = Policy(window or None, Billing.API, "The team lead", today + REVIEW_AFTER)
     files = policy_files(policy, sample_team(), today)
     names = [RATIONALE] if shown == RATIONALE else [SETTINGS, CI, INSTRUCTIONS]
-    decision = f"A window of {short(window)}" if window else "Changing nothing"
     return View(
-        f"{decision} gives {len(files)} files: {', '.join(files)}.",
+        f"The folder has {len(files)} files: {', '.join(files)}.",
         panels=[Panel(name, files[name]) for name in names if name in files],
     )
 
@@ -45,7 +80,10 @@ def files_view(window: int, shown: str) -> View:
 def check_decision(window: int, place: str) -> Verdict:
     option = sample_team().option(window, Billing.API)
     if option.who_may(Effect.STOPS):
-        return Verdict(False, f"At {short(window)}, {option.objection}: the window refills at once.")
+        return Verdict(
+            False,
+            f"At {short(window)}, a member's work may stop from thrashing.",
+        )
     if losers := option.who_may(Effect.LOSES):
         loss = percent(-option.members[losers[0]].usual.saving)
         return Verdict(False, f"The total looks good, but “{losers[0]}” pays {loss} more.")
@@ -57,12 +95,12 @@ def check_decision(window: int, place: str) -> Verdict:
     )
     if least < TARGET_SHARE or longest.usual.wait_minutes > MOST_WAIT_MINUTES:
         return Verdict(False, result)
-    if not rollout.reaches(place, window, rollout.FRESH):
+    if not reaches(place, window, "fresh"):
         why = {
-            rollout.SENTENCE: "CLAUDE.md is text for the model, and it is the client that decides when to compact.",
-            rollout.COMMAND: "The command writes to your user settings, which stay on your machine.",
+            "sentence": "CLAUDE.md is text for the model, and it is the client that decides when to compact.",
+            "command": "The command writes to your user settings, which stay on your machine.",
         }[place]
-        return Verdict(False, f"The window is right, but a colleague's fresh clone does not get it. {why}")
+        return Verdict(False, f"The size is right, but a colleague's fresh clone does not get it. {why}")
     return Verdict(True, f"{result} Nobody pays more, and a fresh clone gets the setting.")
 
 
@@ -90,7 +128,7 @@ def figures() -> dict[str, Any]:
     }
 
 
-_WINDOW = slider("window", "Window for everybody", sorted(WINDOWS), max(WINDOWS), short)
+_WINDOW = slider("window", "Auto-compact window", sorted(WINDOWS), max(WINDOWS), short)
 
 PARTS: dict[str, LessonPart] = {
     "team": Explorer([_WINDOW, buttons("billing", "The team pays", BILLINGS)], team_view, savings_chart),
@@ -98,20 +136,24 @@ PARTS: dict[str, LessonPart] = {
         task="This team pays by the token. Finance wants **{{ target | percent }}** off the bill, on top of what "
         "an update saves, even at the low end of the assumptions. "
         "You have promised that **nobody pays more**, and that nobody waits over "
-        "**{{ most_wait }} minutes** longer. Choose the window, and put it where a new colleague gets it.",
+        "**{{ most_wait }} minutes** longer. Choose the auto-compact window, and put it where a new colleague gets it.",
         controls=[
             _WINDOW,
-            buttons("place", "It goes into", [rollout.SENTENCE, rollout.COMMAND, rollout.PROJECT]),
+            buttons(
+                "place",
+                "It goes into",
+                {PLACES[place]: place for place in ("sentence", "command", "project")},
+            ),
         ],
         check=check_decision,
         hint="In the chart above, the headline ends with the team's range, and the bars on the right show who "
         "waits longest. Then ask which of the three places is a setting, and also travels with the repository.",
         solution="**{{ chosen.window | short }}**, in the **project settings**: `.claude/settings.json`, "
         "committed. It saves at least {{ chosen.team.savings | min | percent }}, and the longest wait is "
-        "{{ waits[chosen.window] | duration }}. The next smaller window saves more, but makes one member wait "
-        "{{ waits[200000] | duration }}. The figures do not choose for you: your promises do.",
-        right={"window": CHOSEN, "place": rollout.PROJECT},
-        wrong={"window": CHEAPEST, "place": rollout.PROJECT},
+        "{{ waits[chosen.window] | duration }}. The next smaller size saves more, but makes one member wait "
+        "{{ waits[200000] | duration }}. So your promises decide between the two.",
+        right={"window": CHOSEN, "place": "project"},
+        wrong={"window": CHEAPEST, "place": "project"},
     ),
     "ranking": Explorer(
         [
@@ -120,8 +162,8 @@ PARTS: dict[str, LessonPart] = {
                 "Counted as",
                 {
                     "API bill": "dollars",
-                    f"Quota, reads weigh {value('read_weight'):g}": value("read_weight"),
-                    "Quota, reads are free": 0.0,
+                    f"Quota, read weight {value('read_weight'):g}": value("read_weight"),
+                    "Quota, free cache reads": 0.0,
                 },
             ),
             buttons(
@@ -139,14 +181,10 @@ PARTS: dict[str, LessonPart] = {
     ),
     "rollout": Explorer(
         [
-            buttons(
-                "place",
-                "The window goes into",
-                [rollout.COMMAND, rollout.SENTENCE, rollout.PROJECT, rollout.MANAGED],
-            ),
-            buttons("window", "Window", {short(size): size for size in (CHOSEN, CHEAPEST)}),
+            buttons("place", "The setting goes into", {label: place for place, label in PLACES.items()}),
+            buttons("window", "Auto-compact window", {short(size): size for size in (CHOSEN, CHEAPEST)}),
         ],
-        rollout.rollout_view,
+        rollout_view,
     ),
     "files": Explorer(
         [

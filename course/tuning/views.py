@@ -1,94 +1,212 @@
-"""Tuning the window: sweep it over real sessions, and make the chosen value win."""
+"""Try every auto-compact window on real sessions, and make the chosen value win."""
 
 from typing import Any
 
+from contextlab.charts.common import Rows
 from contextlab.charts.sweep import contexts_chart, savings_chart, sweep_chart
-from contextlab.course.controls import Control, buttons, menu, named, slider
-from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Verdict
-from contextlab.formats import duration, percent, short
-from contextlab.simulation import Session, Settings
+from contextlab.course.controls import Control, buttons, menu, slider
+from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Verdict, View
+from contextlab.formats import counted, duration, percent, short, usd
+from contextlab.simulation import Kind, Ledger, Miss, Session, Settings
+from contextlab.simulation.facts import value
 from contextlab.simulation.models import model
+from contextlab.simulation.real import real_session
 from contextlab.simulation.window import KEY
 
-from . import window_puzzles, window_sweep
-from .window_puzzles import COMMAND, PUZZLES, window_after
-from .window_sweep import LARGEST, REREAD_TOKENS, SESSIONS, WINDOWS, sweep
+from . import puzzles
+from .model import (
+    COMMAND,
+    LARGEST,
+    POLICIES,
+    REREAD_TOKENS,
+    SESSIONS,
+    TRIAL_WINDOW,
+    WINDOWS,
+    cheapest,
+    long_sessions,
+    replay,
+    share_above_trial_window,
+    sliding_change,
+    subagent_usd,
+    sweep,
+    trial_savings,
+    uncut,
+    window_after,
+)
+from .puzzles import PUZZLES
 
+TITLES = {
+    "long-day": "A long day",
+    "marathon": "Eight hours, no break",
+    "steady": "Many prompts",
+    "many-breaks": "Several days",
+    "sprint": "A sprint",
+    "short-cache": "A small session",
+}
+WAYS = {"summary": "Summarising", "sliding": "Sliding"}
 FIRST_SESSION, EXERCISE_SESSION = "long-day", "marathon"
 TARGET_SAVING, MOST_WAITING_MINUTES, TEAM_WINDOW = 0.4, 5, 700_000
 HEAVY_REREAD_TOKENS, SLIDING_WINDOW, SUBAGENT_WINDOW = 30_000, 200_000, 150_000
 PLACES = {
     "/autocompact": "command",
     "~/.claude/settings.json, as a number": "user",
-    named("local-text", '.claude/settings.local.json, as text like "200k"'): "local text",
+    '.claude/settings.local.json, as text like "200k"': "local-text",
     ".claude/settings.local.json, as a number": "local",
 }
+
+
+def labelled(name: str) -> str:
+    return f"{TITLES[name]} (up to {short(uncut(name).peak_tokens)})"
+
+
+def _credit(name: str) -> str:
+    real = real_session(name)
+    models = " and ".join(sorted({row.model for row in uncut(name)}))
+    return f"{real.credit}, at the list prices of {models}."
+
+
+def describe(name: str, window: int, reread_tokens: int = REREAD_TOKENS) -> str:
+    result, size = sweep(name, reread_tokens).get(window), short(window)
+    if result is None:
+        return f"At {size} the context is full again right after each summary, and the client stops."
+    cost = usd(result.cost_usd)
+    if not result.compactions:
+        return f"At {size} this session never compacts: it grows to {short(uncut(name).peak_tokens)}. It costs {cost}."
+    summaries = counted(result.compactions, "summary", "summaries")
+    waiting = f"You wait up to {duration(result.waiting_minutes)} for {summaries}."
+    if result.saving < 0:
+        return (
+            f"At {size} it costs {cost}, {percent(-result.saving)} more than with {short(LARGEST)}. {waiting}"
+        )
+    return f"At {size} it costs {cost}, {percent(result.saving)} less than with {short(LARGEST)}. {waiting}"
+
+
+def sweep_view(name: str, window: int, reread_tokens: int) -> View:
+    """The curve reaches only as far down as the slider, so that the learner draws it."""
+    outcomes = sweep(name, reread_tokens)
+    rows = [{"window": o.window, "usd": o.cost_usd, "minutes": o.waiting_minutes} for o in outcomes.values()]
+    return View(
+        describe(name, window, reread_tokens),
+        {
+            "rows": [row for row in rows if row["window"] >= window],
+            "extent": [{field: max(row[field] for row in rows) for field in ("usd", "minutes")}],
+            "now": [{"window": window}],
+            "stops": [{"window": size} for size in WINDOWS if size >= window and size not in outcomes],
+            "hint": [{"text": "← Move the slider to the left, and the curves appear"}]
+            if window == LARGEST
+            else [],
+        },
+        note=f"A × marks a size at which the replay stops. {_credit(name)}",
+    )
+
+
+def trial_view(reread_tokens: int, today: bool) -> View:
+    savings, reported = trial_savings(reread_tokens, today), value("window_trial_replay")
+    long = [savings[name] for name in long_sessions()]
+    band = f"{percent(reported['least'])} to {percent(reported['most'])}"
+    return View(
+        f"In our {len(long)} sessions that grew past it, an auto-compact window of {short(TRIAL_WINDOW)} saves "
+        f"{min(long):z.0%} to {max(long):z.0%}. The reported replay saved {band}.",
+        {
+            "rows": [
+                {"case": labelled(n), "saving": share, "label": f"{share:z.0%}"}
+                for n, share in savings.items()
+            ],
+            "band": [{"saving": reported["least"], "end": reported["most"], "label": f"Reported: {band}"}],
+        },
+        note=f"Each saving is compared with the same session at {short(LARGEST)}. "
+        "These sessions were chosen as examples, and are not typical of all users.",
+    )
+
+
+def _outline(case: str, ledger: Ledger) -> Rows:
+    """Every tenth request, and those on either side of a drop."""
+    sizes = [row.context_tokens for row in ledger if row.kind is not Kind.SUMMARY]
+    drops = {index for index in range(1, len(sizes)) if sizes[index] < sizes[index - 1]}
+    kept = {*range(0, len(sizes), 10), *drops, *(index - 1 for index in drops), len(sizes) - 1}
+    return [{"case": case, "request": index + 1, "tokens": sizes[index]} for index in sorted(kept)]
+
+
+def sliding_view(name: str, window: int) -> View:
+    runs = {WAYS[policy]: replay(name, window, policy=policy) for policy in POLICIES}
+    finished = {case: run for case, run in runs.items() if run}
+    change = sliding_change(name, window)
+    if change is None:
+        headline = f"At {short(window)} a replay stops, so there is nothing to compare."
+    else:
+        summarising, sliding = (duration(run.summary_wait_seconds / 60) for run in finished.values())
+        headline = (
+            f"Sliding changes the cost by {change:+z.0%}. "
+            f"You wait up to {sliding} with sliding, and up to {summarising} with summarising."
+        )
+    return View(
+        headline,
+        {"rows": [row for case, run in finished.items() for row in _outline(case, run)]},
+        table=[
+            {
+                "Way": case,
+                "Cost": usd(run.cost_usd),
+                "Summaries": str(run.compactions),
+                "Slides": str(sum(row.miss is Miss.SLIDING for row in run)),
+            }
+            for case, run in finished.items()
+        ],
+        note=f"{_credit(name)} When and how much to slide is our assumption.",
+    )
 
 
 def check_choice(window: int, place: str) -> Verdict:
     own: dict[str, dict[str, Any]] = {
         "user": {"user": {KEY: window}},
         "local": {"local": {KEY: window}},
-        "local text": {"local": {KEY: short(window)}},
+        "local-text": {"local": {KEY: short(window)}},
     }
     files: dict[str, Any] = {"project": {KEY: TEAM_WINDOW}, **own.get(place, {})}
     in_force = window_after(Settings(**files), f"{COMMAND}{window}" if place == "command" else "")
-    if in_force.source.startswith("project"):
+    if in_force.tokens != window:
         why = (
-            "It is text, which is silently ignored"
-            if place == "local text"
-            else "It is in your user settings"
+            "Claude Code ignores a size that is written as text."
+            if place == "local-text"
+            else "Your value is in your user settings, and the project's settings come first."
         )
-        return Verdict(False, f"Your value has no effect. {why}, so the project's {short(TEAM_WINDOW)} wins.")
+        return Verdict(False, f"{why} So the project's {short(TEAM_WINDOW)} wins.")
     outcome = sweep(EXERCISE_SESSION).get(in_force.tokens)
     passed = bool(
         outcome and outcome.saving >= TARGET_SAVING and outcome.waiting_minutes <= MOST_WAITING_MINUTES
     )
     target = f"The target is {percent(TARGET_SAVING)} less, and at most {duration(MOST_WAITING_MINUTES)} of waiting."
-    return Verdict(
-        passed, f"Your value wins. {window_sweep.describe(EXERCISE_SESSION, in_force.tokens)} {target}"
-    )
-
-
-def subagent_usd(window: int | None) -> float:
-    """A session whose subagent does a long job."""
-    session = Session()
-    with session.subagent("Migrate every test file", window=window) as agent:
-        agent.work(rounds=200)
-    return session.ledger.cost_usd
+    return Verdict(passed, f"Your size is in use. {describe(EXERCISE_SESSION, in_force.tokens)} {target}")
 
 
 def figures() -> dict[str, Any]:
-    long = window_sweep.long_sessions()
-    sliding = [window_sweep.sliding_change(name, SLIDING_WINDOW) for name in long]
-    as_recorded, today = (window_sweep.trial_savings(today=today) for today in (False, True))
+    long = long_sessions()
+    sliding = [sliding_change(name, SLIDING_WINDOW) for name in long]
+    as_recorded, today = (trial_savings(today=today) for today in (False, True))
     default = Session().window
     return {
-        "long_day": window_sweep.uncut(FIRST_SESSION),
+        "long_day": uncut(FIRST_SESSION),
         "curve": sweep(FIRST_SESSION),
-        "best": window_sweep.cheapest(FIRST_SESSION),
-        "best_with_heavy_rereads": window_sweep.cheapest(FIRST_SESSION, HEAVY_REREAD_TOKENS),
-        "heavy_reread_tokens": HEAVY_REREAD_TOKENS,
-        "small_peak": window_sweep.uncut("short-cache").peak_tokens,
+        "best": cheapest(FIRST_SESSION),
+        "small_peak": uncut("short-cache").peak_tokens,
         "marathon": sweep(EXERCISE_SESSION),
         "target_saving": TARGET_SAVING,
         "most_waiting": MOST_WAITING_MINUTES,
         "team_window": TEAM_WINDOW,
         "ours": [as_recorded[name] for name in long],
         "ours_today": [today[name] for name in long],
-        "share_above": window_sweep.share_above_trial_window(),
+        "share_above": share_above_trial_window(),
         "sliding_window": SLIDING_WINDOW,
         "sliding": sliding,
         "subagent_window": SUBAGENT_WINDOW,
         "subagent_saving": 1 - subagent_usd(SUBAGENT_WINDOW) / subagent_usd(None),
         "default": default,
-        "wanted": window_puzzles.WANTED,
-        "solved": window_puzzles.solutions(),
+        "wanted": puzzles.WANTED,
+        "solved": puzzles.solutions(),
     }
 
 
 def _session_menu(names: list[str]) -> Control:
-    return menu("name", "Real session", {window_sweep.labelled(name): name for name in names}, FIRST_SESSION)
+    return menu("name", "Real session", {labelled(name): name for name in names}, FIRST_SESSION)
 
 
 _REREADS = buttons(
@@ -113,59 +231,60 @@ PARTS: dict[str, LessonPart] = {
             slider("window", "Auto-compact window", WINDOWS, 400_000, short),
             _REREADS,
         ],
-        window_sweep.sweep_view,
+        sweep_view,
         sweep_chart,
     ),
     "choose": Exercise(
         task="Your days look like the session *Eight hours, no break*. Cut its cost by "
         "**{{ target_saving | percent }}** or more, and wait **at most {{ most_waiting }} minutes** for summaries. "
-        "Your team has set a window of {{ team_window | short }} in the project's `.claude/settings.json`, "
+        "Your team has set an auto-compact window of {{ team_window | short }} "
+        "in the project's `.claude/settings.json`, "
         "and you may not change that file.",
         controls=[
-            slider("window", "Your window", WINDOWS, LARGEST, short),
+            slider("window", "Your auto-compact window", WINDOWS, LARGEST, short),
             menu("place", "Where you set it", PLACES),
         ],
         check=check_choice,
-        hint="Find the window in the chart above, and watch the lower curve too. "
+        hint="Find the size in the chart above, and watch the lower curve too. "
         "Then ask which file beats the project's.",
         solution="**{{ 250000 | short }}** or **{{ 300000 | short }}**, as a **plain number in "
         "`.claude/settings.local.json`**. They save {{ marathon[250000].saving | percent }} and "
-        "{{ marathon[300000].saving | percent }}. Smaller windows save a little more, and keep you waiting too "
+        "{{ marathon[300000].saving | percent }}. Smaller sizes save a little more, and keep you waiting too "
         "long. `/autocompact` writes to your user settings, which lose to the project's.",
         right={"window": 250_000, "place": "local"},
         wrong={"window": 250_000, "place": "command"},
     ),
     "trial": Explorer(
         [_REREADS, buttons("today", "Prices and client", {"As recorded": False, "Today's": True})],
-        window_sweep.trial_view,
+        trial_view,
         savings_chart,
     ),
     "bench": Explorer(
         [
-            menu("shell", "In your shell", window_puzzles.SHELLS),
-            buttons("typed", "You type", window_puzzles.TYPED),
-            buttons("project_value", "In the project's settings", window_puzzles.PROJECT_VALUES, 300_000),
+            menu("shell", "In your shell", puzzles.SHELLS),
+            buttons("typed", "You type", puzzles.TYPED),
+            buttons("project_value", "In the project's settings", puzzles.PROJECT_VALUES, 300_000),
         ],
-        window_puzzles.bench_view,
+        puzzles.bench_view,
     ),
     "puzzles": Exercise(
-        task="Which window is in force? The model is {{ model().name }} each time.\n\n"
+        task="Which auto-compact window is in use? The model is {{ model().name }} each time.\n\n"
         + "\n\n".join(f"**{letter.upper()}.** {puzzle.story}" for letter, puzzle in PUZZLES.items()),
-        controls=window_puzzles.puzzle_controls(),
-        check=window_puzzles.check_puzzles,
-        hint="Take three steps. Strike out what is ignored. Take the highest place that is left. "
-        "Then move its value into the allowed range, and under the model's context.",
+        controls=puzzles.puzzle_controls(),
+        check=puzzles.check_puzzles,
+        hint="Take three steps. Remove the values that are ignored. Take the highest place that is left. "
+        "Then move its value into the allowed range, and below the model's context window.",
         solution="- **A: {{ solved.a | short }}.** The command writes to your user settings, which lose.\n"
         "- **B: {{ solved.b | short }}.** The flag beats every file, managed ones too.\n"
         "- **C: {{ solved.c | short }}.** The variable wins, is read as tokens, and is raised to the minimum.\n"
         "- **D: {{ solved.d | short }}.** Text in a settings file is ignored, so the next file counts.\n"
-        "- **E: {{ solved.e | short }}.** The switch shrinks the model's context, and that caps any window.",
+        "- **E: {{ solved.e | short }}.** The first variable limits the context window itself.",
         right={"a": 300_000, "b": 600_000, "c": 100_000, "d": 600_000, "e": 200_000},
         wrong={letter: puzzle.options[0] * 1_000 for letter, puzzle in PUZZLES.items()},
     ),
     "sliding": Explorer(
         [
-            _session_menu(window_sweep.long_sessions()),
+            _session_menu(long_sessions()),
             slider(
                 "window",
                 "Auto-compact window",
@@ -174,11 +293,11 @@ PARTS: dict[str, LessonPart] = {
                 short,
             ),
         ],
-        window_sweep.sliding_view,
-        lambda: contexts_chart(list(window_sweep.POLICIES)),
+        sliding_view,
+        lambda: contexts_chart(list(WAYS.values())),
     ),
     "per-model": Challenge(
-        window_puzzles.check_per_model,
+        puzzles.check_per_model,
         hint="`modelSettings` maps a model's id, such as `{{ model('opus').id }}`, to settings of its own.",
         solution=_PER_MODEL.format(model("opus").id, "250000"),
         wrong=_PER_MODEL.format(model("opus").id, '"250k"'),

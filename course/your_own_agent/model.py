@@ -15,24 +15,19 @@ BETAS = f'betas=["{facts.value("api_on_demand_beta")}"],'
 
 
 def _compaction(instructions: str, messages: str = "history", extra: str = "") -> str:
-    own = f'\n        "instructions": {instructions},' if instructions else ""
+    own = f',\n        "instructions": {instructions}' if instructions else ""
     return f"""summary = client.beta.messages.create(
     **COMMON,  # model, system, tools, ...
     {BETAS}
     messages={messages},
-    compaction={{
-        "type": "summarize",{own}
-    }},{extra}
-)
+    compaction={{"type": "summarize"{own}}},{extra})
 """
 
 
 def _question(messages: str, betas: str = BETAS) -> str:
     return f"""reply = client.beta.messages.create(
-    **COMMON,
-    {betas}
-    messages={messages},
-)"""
+    **COMMON, {betas}
+    messages={messages})"""
 
 
 _BLOCK = "block = summary.to_param()\n"
@@ -54,7 +49,7 @@ EDITS = {
 def swapped(order: str, edit: str = "as-returned", beta: bool = True) -> tuple[str, ProgramRun]:
     program = (
         _compaction('"Keep the batch."')
-        + f'{_BLOCK}{EDITS[edit]}\nquestion = user("Which batch is it?")\n'
+        + f'{_BLOCK}{EDITS[edit]}question = user("Which batch is it?")\n'
         + _question(ORDERS[order], BETAS if beta else "# no betas")
     )
     return program, programs.run(program, history=refunds.morning())

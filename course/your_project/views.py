@@ -26,11 +26,11 @@ THINGS = {
     "payments": "the payments rule",
     "backup": "the backup rule",
     "port": "the new port",
-    "window": "the team's window",
+    "window": "the team's setting",
 }
 STEPS = {
     "found": "As found",
-    "window": "Fix the window",
+    "window": "Fix the setting",
     "payments": "Fix the import",
     "backup": "Move Safety to the top",
     "port": "Shorten MEMORY.md",
@@ -89,8 +89,8 @@ def _later_page(report: ProjectReport) -> View:
 
 def _window_page(report: ProjectReport) -> View:
     return View(
-        f"The team asked for a window of {short(TEAM_WINDOW_TOKENS)}. In force is {short(report.window.tokens)}.",
-        panels=[Panel("The window in force", text.joined(text.window_lines(report)), "ignored")],
+        f"The team set {short(TEAM_WINDOW_TOKENS)}, but the auto-compact window is {short(report.window.tokens)}.",
+        panels=[Panel("The auto-compact window", text.joined(text.window_lines(report)), "ignored")],
         note="The project's settings would beat the user's, if Claude Code could read the value.",
     )
 
@@ -106,7 +106,7 @@ PAGES = {
     "files": ("The files", _files_page),
     "start": ("Loads at start", _start_page),
     "later": ("Loads later", _later_page),
-    "window": ("The window", _window_page),
+    "window": ("Compaction", _window_page),
     "findings": ("Findings", _findings_page),
 }
 
@@ -166,9 +166,9 @@ def colleague_view(start_in: str, model: str, skills: int) -> View:
     window, listed = report.window, [item for item in report.items if item.part == "description"]
     described = sum(item.note != OVER_BUDGET for item in listed)
     cases = {"As tidied": _at_start(report_after(LAST_STEP)), "Your colleague": _at_start(report)}
-    origin = f"The window is {short(window.tokens)}, from {window.source}."
+    origin = f"The auto-compact window is {short(window.tokens)}, from {window.source}."
     if (wanted := window.settings[0].tokens or 0) > window.tokens:
-        origin = f"The window is {short(window.tokens)}, capped by the model: {window.source} ask for {short(wanted)}."
+        origin = f"The model has room for only {short(window.tokens)}, though {window.source} ask for {short(wanted)}."
     sections = (text.finding_lines(report), text.window_lines(report))
     return View(
         f"{origin} Claude sees the description of {described} of {len(listed)} skills.",
@@ -296,7 +296,7 @@ PARTS: dict[str, LessonPart] = {
         hint="Claude Code cuts by position, whatever the words say. And a finding can vanish for the wrong reason.",
         solution="**Point the import** at the file's new place: deleting the line ends the finding, and the "
         "rule stays lost. **Move the backup rule to the top**, because a skill keeps its start. **Move old "
-        "notes to a topic file**, which brings the port within the lines that load. Write the window as "
+        "notes to a topic file**, which brings the port within the lines that load. Write the size as "
         "**`200000`**: a settings file takes only a plain number, in full.",
         right=shop.SOLUTION,
         wrong={**shop.SOLUTION, "payments": "delete"},

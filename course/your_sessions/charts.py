@@ -27,7 +27,7 @@ def timeline_chart() -> alt.VConcatChart:
             alt.X("hours:Q", scale=scale, axis=None),
             alt.Y("tokens:Q", title="Context (tokens)", axis=TOKEN_AXIS, stack=None),
         )
-        .properties(width=_WIDTH, height=140)
+        .properties(width=_WIDTH, height=100)
     )
     events = (
         source("events")

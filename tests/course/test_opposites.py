@@ -18,9 +18,7 @@ OPPOSITES = {
     "tuning/per-model": ("250000", "1000000"),
     "working_day/forgiving": ("denies=True", "denies=False"),
     "your_own_agent/counter": ("reply.usage.iterations or [reply.usage]", "[reply.usage]"),
-    "your_sessions/counter": ("max(", "min("),
     "your_project/split": ('"For details, read reference.md.\\n\\n## Rollback\\n" + tail', "reference"),
-    "team_policy/chooser": ("max(gaining", "min(scores"),
 }
 
 

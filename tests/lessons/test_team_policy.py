@@ -1,6 +1,6 @@
 """What lesson 12's prose concludes from its figures."""
 
-from contextlab.content.team_policy import rollout
+from contextlab.content.team_policy import model
 from contextlab.content.team_policy.views import CHEAPEST, CHOSEN, PARTS, figures
 
 from contextlab.course.controls import combinations
@@ -44,9 +44,9 @@ def test_the_exercise_has_one_answer():
 
 def test_whom_each_place_reaches():
     def reached(place):
-        return [rollout.reaches(place, CHOSEN, who) for who in rollout.DESKS]
+        return [model.reaches(place, CHOSEN, who) for who in model.DESKS]
 
-    assert reached(rollout.SENTENCE) == [False] * 6
-    assert reached(rollout.COMMAND) == [True] + [False] * 5
-    assert reached(rollout.PROJECT) == [True, True, True, False, False, False]
-    assert reached(rollout.MANAGED) == [True] * 5 + [False]
+    assert reached("sentence") == [False] * 6
+    assert reached("command") == [True] + [False] * 5
+    assert reached("project") == [True, True, True, False, False, False]
+    assert reached("managed") == [True] * 5 + [False]

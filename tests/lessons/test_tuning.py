@@ -1,9 +1,9 @@
 """What the tuning lesson's prose concludes from its figures."""
 
 import pytest
-from contextlab.content.tuning.views import HEAVY_REREAD_TOKENS, PLACES, SLIDING_WINDOW, check_choice
-from contextlab.content.tuning.window_puzzles import COMMAND, FLAG, PUZZLES, window_after
-from contextlab.content.tuning.window_sweep import (
+from contextlab.content.tuning.model import (
+    COMMAND,
+    FLAG,
     LARGEST,
     REREAD_TOKENS,
     SESSIONS,
@@ -15,8 +15,16 @@ from contextlab.content.tuning.window_sweep import (
     share_above_trial_window,
     sliding_change,
     sweep,
-    sweep_view,
     trial_savings,
+    window_after,
+)
+from contextlab.content.tuning.puzzles import PUZZLES
+from contextlab.content.tuning.views import (
+    HEAVY_REREAD_TOKENS,
+    PLACES,
+    SLIDING_WINDOW,
+    check_choice,
+    sweep_view,
 )
 
 from contextlab.simulation import Replay, Settings

@@ -57,7 +57,7 @@ def test_the_learners_project_is_sent_but_never_kept(private_home, monkeypatch):
 
 
 def test_a_window_that_the_model_caps_is_not_credited_to_the_settings():
-    assert "capped by the model" in views.colleague_view("api", "Sonnet 4.6", 0).headline
+    assert "The model has room for only" in views.colleague_view("api", "Sonnet 4.6", 0).headline
     assert "capped" not in views.colleague_view("api", "Opus 5.6", 0).headline
 
 

@@ -26,7 +26,7 @@ def test_the_prose_is_true_of_the_sample():
     days = misses(sample_session("many-breaks"))
     assert {miss.cause for miss in days} == {Cause.EXPIRED}
     assert [miss.cost_usd for miss in days] == sorted(miss.cost_usd for miss in days)
-    assert views.saving("marathon", clear_after_minutes=60, idle_compaction=True).usd == 0
+    assert views.saving("marathon", "clear").usd == views.saving("marathon", "idle").usd == 0
     assert views.report("many-breaks").advice[0].change.habits.clear_after_minutes
     assert "Nothing worth changing" in views.what_if_view("compacted").headline
 
@@ -38,10 +38,10 @@ def test_each_colleague_has_one_cure_and_the_objections_are_true():
         parts = views.report(name).parts
         assert max(parts, key=parts.get) == CostPart.HISTORY
     for name in ("marathon", "compacted"):
-        assert views.saving(name, clear_after_minutes=views.BREAK_MINUTES).after.clears == 0
+        assert views.saving(name, "clear").after.clears == 0
     small = sample_session("compacted")
     assert small.peak_tokens < views.SMALLER_WINDOW / 2
-    assert small.main.cache_minutes < views.BREAK_MINUTES
+    assert small.main.cache_minutes < 60
 
 
 def form_of(shown):

@@ -61,9 +61,9 @@ def test_a_team_of_small_sessions_is_told_to_change_nothing(billing):
 
 
 def test_the_ranking_says_whether_it_holds():
-    assert "moves" in ranking_sentence(sample_team(), Billing.API)
+    assert "The winner changes" in ranking_sentence(sample_team(), Billing.API)
     tiny = LoggedSession(Thread(sample_session("short-cache").main.calls[:3]))
-    assert "No window saves" in ranking_sentence(Team(History([tiny])), Billing.API)
+    assert "No size saves" in ranking_sentence(Team(History([tiny])), Billing.API)
 
 
 def test_a_file_that_came_twice_counts_once():

@@ -31,7 +31,7 @@ def test_the_report_names_parts_sessions_changes_and_estimates(log, audit):
         assert piece in out
     assert (code, out.count("On a subscription"), out.count("Lesson")) == (0, 4, 3)
     assert "is an estimate" in out
-    assert max(map(len, out.splitlines())) <= 100
+    assert [line for line in out.splitlines() if len(line) > 100] == []
 
 
 def test_nothing_worth_changing_is_an_answer(log, audit):

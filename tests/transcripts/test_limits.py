@@ -140,7 +140,7 @@ def test_the_report_opens_with_the_lock_out_its_causes_and_a_cure(new_log, audit
         "came after roughly",
     ):
         assert piece in first
-    assert re.search(r"Sonnet 5.6 for subagents would have put it off by about \d+ min", first)
+    assert re.search(r"Sonnet 5.6 for subagents would have delayed it by about \d+ min", first)
 
 
 def test_a_share_file_has_no_period_and_no_lock_out(log, audit, figures):
@@ -154,7 +154,7 @@ def test_a_cure_for_one_period_is_not_advised_if_it_harms_the_other_days(new_log
     rushed, usual = new_log("rushed"), new_log("usual")
     rushed.work(10, long=True)
     refuse(rushed)
-    assert "A cache of 5 min would have put it off" in audit(rushed.save())[1]
+    assert "A cache of 5 min would have delayed it" in audit(rushed.save())[1]
     usual.wait(24 * 60)
     for n in range(10):
         usual.work(1, start=100_000 + 100 * n, step=100, cold=not n, long=True)

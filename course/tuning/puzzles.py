@@ -1,6 +1,5 @@
 """Which setting wins: a bench to try settings on, and puzzles. The simulation's resolver has the answers."""
 
-from dataclasses import replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -8,21 +7,12 @@ from contextlab.course.controls import Control, buttons, named
 from contextlab.course.parts import Panel, Verdict, View
 from contextlab.formats import short
 from contextlab.simulation import Session, Settings
-from contextlab.simulation.facts import client
 from contextlab.simulation.models import model
-from contextlab.simulation.window import KEY, VARIABLE, Window, after_command, resolve_window
+from contextlab.simulation.window import KEY, VARIABLE, Window
+
+from .model import COMMAND, FLAG, window_after
 
 SWITCH = "CLAUDE_CODE_DISABLE_1M_CONTEXT"
-FLAG, COMMAND = "claude --autocompact ", "/autocompact "
-
-
-def window_after(settings: Settings, typed: str = "", model_name: str | None = None) -> Window:
-    """The window in force after starting with the flag, or typing the command."""
-    if typed.startswith(FLAG):
-        settings = replace(settings, flag=typed.removeprefix(FLAG))
-    elif typed:
-        settings = after_command(settings, typed.removeprefix(COMMAND), model(model_name), client())
-    return resolve_window(model(model_name), settings, client())
 
 
 SHELLS = [named("nothing", "Nothing"), f"{VARIABLE}=600000", f"{VARIABLE}=200", f"{SWITCH}=1"]
@@ -50,12 +40,12 @@ def bench_view(shell: str, typed: str, project_value: int | str) -> View:
         }
         for found in (window.winner, *window.others)
     ]
-    capped = (
-        f", capped by the switch at {short(window.tokens)}" if window.tokens != window.winner.tokens else ""
-    )
+    size, trigger = short(window.tokens), short(window.trigger_tokens or 0)
+    is_capped = window.tokens != window.winner.tokens
     return View(
-        f"The window is {short(window.tokens)}, so it compacts at {short(window.trigger_tokens or 0)}. "
-        f"The winner: {window.source}{capped}.",
+        f"The variable limits the context window to {size}, so Claude Code compacts at {trigger}."
+        if is_capped
+        else f"The auto-compact window is {size}, so Claude Code compacts at {trigger}. The winner: {window.source}.",
         table=table,
         note=f"On {model().name}. /autocompact saves its value in the user settings, for this model.",
     )
@@ -107,7 +97,7 @@ PUZZLES = {
         Settings(env={SWITCH: "1", VARIABLE: "500000"}),
         "",
         (500, 200, 400),
-        "Can a window be larger than the model's context?",
+        "Can the auto-compact window be larger than the context window?",
     ),
 }
 
@@ -130,7 +120,7 @@ def check_puzzles(**answers: int) -> Verdict:
     missed = [letter for letter in PUZZLES if answers[letter] != solutions()[letter]]
     result = f"You have {len(PUZZLES) - len(missed)} of the {len(PUZZLES)} cases right."
     if not missed:
-        return Verdict(True, f"{result} In a real session, /context shows the window in force.")
+        return Verdict(True, f"{result} In a real session, /context shows the size in use.")
     clues = [
         f"{letter.upper()}: {PUZZLES[letter].clue if answers[letter] else 'No answer yet.'}"
         for letter in missed
@@ -150,5 +140,5 @@ def check_per_model(user_settings: Any) -> Verdict:
             result = (
                 f"{session.model.name} gets {short(session.window.tokens)}; the target is {short(tokens)}."
             )
-            return Verdict(False, result, [Panel("How it was resolved", repr(session.window))])
+            return Verdict(False, result, [Panel("Where that comes from", repr(session.window))])
     return Verdict(True, "Within one file, the model's own value beats the one for all models.")

@@ -38,7 +38,7 @@ def errand_view(files: int, later_requests: int, read_weight: float) -> View:
     return View(
         f"For {job}, a subagent uses {percent(1 - ratio)} less quota."
         if files >= even
-        else f"For {job}, a subagent uses {percent(ratio - 1)} more quota. It pays only from {even} files on.",
+        else f"For {job}, a subagent uses {percent(ratio - 1)} more quota. It saves only from {even} files on.",
         {"rows": rows, "even": [{"files": even}] if files < even else []},
         note=f"Each file has {number(model.FILE_TOKENS)} tokens, and your conversation has "
         f"{short(model.CONTEXT_TOKENS)}. The size of the quota is invented.",
@@ -143,7 +143,7 @@ def terminals_view(count: int, loop: str) -> View:
         return percent(QUOTA.units(rows) / QUOTA.five_hour_units)
 
     outcome = (
-        f"The meter ends at {share(served)}."
+        f"You use {share(served)} of the allowance."
         if stop is None
         else f"The limit stops every terminal at {clock(hour(stop))}."
     )

@@ -30,7 +30,7 @@ _WHO = {
     ON_DEMAND: "Your code decides, here between two tickets.",
     THRESHOLD: "The API decides. Summaries in the middle of a ticket: {mid} of {summaries}.",
     OWN: "Your code decides, and nothing signs the summary.",
-    CLEARING: "Each clearing rewrites the cache from that point.",
+    CLEARING: "Each clearing causes a cache write from that point on.",
 }
 
 

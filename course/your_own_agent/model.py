@@ -20,7 +20,7 @@ def _compaction(instructions: str, messages: str = "history", extra: str = "") -
     **COMMON,  # model, system, tools, ...
     {BETAS}
     messages={messages},
-    compaction={{"type": "summarize"{own}}},{extra})
+    compaction={{"type": "summarize"{own}}}{extra and ","}{extra.removesuffix(",")})
 """
 
 

@@ -25,7 +25,7 @@ def swap_view(order: str, edit: str, beta: bool) -> View:
     before, *after = outcome.stand_in.charges
     cases = {"Before the compaction": before.by_category}
     if outcome.error:
-        headline = f"Refused with HTTP {outcome.error.status_code}. A loud mistake: your first test finds it."
+        headline = f"Refused with HTTP {outcome.error.status_code}. Your first test would find this mistake."
         cases["Your next request"] = {Category.SYSTEM: 0}
     else:
         cases["Your next request"] = after[0].by_category

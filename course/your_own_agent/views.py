@@ -154,7 +154,7 @@ PARTS: dict[str, LessonPart] = {
         check=swaps.check_survival,
         hint="Your instructions replace the default ones. And one of the five was never text in a message.",
         solution="Name **the task, the batch and both conditions**, and **attach the document again**. "
-        "Your instructions replace the default ones, so the task too needs naming. “The refund rule” keeps "
+        "Your instructions replace the default ones, so name the task too. “The refund rule” keeps "
         "half of a rule with two parts, and that half looks complete. No instruction keeps a document.",
         right={"instructions": "complete", "attach": True},
         wrong={"instructions": "half-a-rule", "attach": True},

@@ -34,7 +34,7 @@ STEPS = {
     "payments": "Fix the import",
     "backup": "Move Safety to the top",
     "port": "Shorten MEMORY.md",
-    "runbook": "Move the runbook to a skill",
+    "runbook": "Move the guide to a skill",
     "summary": "Add Compact Instructions",
 }
 
@@ -194,7 +194,7 @@ def check_split(project: Any) -> Verdict:
     if not isinstance(project, Project) or DEPLOY not in project.files:
         return Verdict(False, "Set answer to a Project that still has the deploy skill.")
     if cut := shop.deploy_cut(inspect_copy(project)):
-        behind = f" Behind the cut: {', '.join(cut.headings)}." if cut.headings else ""
+        behind = f" After the cut: {', '.join(cut.headings)}." if cut.headings else ""
         return Verdict(False, f"The skill is still cut, at line {cut.line} of {cut.last_line}.{behind}")
     if not shop.after_compaction(project).sees(BACKUP):
         return Verdict(False, "The skill is short now, but Claude does not get the backup rule.")
@@ -293,7 +293,7 @@ PARTS: dict[str, LessonPart] = {
             ),
         ],
         check=check_fixes,
-        hint="Claude Code cuts by position, whatever the words say. And a finding can vanish for the wrong reason.",
+        hint="Claude Code keeps the top of a file, whatever the words say. And deleting a rule does not fix it.",
         solution="**Point the import** at the file's new place: deleting the line ends the finding, and the "
         "rule stays lost. **Move the backup rule to the top**, because a skill keeps its start. **Move old "
         "notes to a topic file**, which brings the port within the lines that load. Write the size as "

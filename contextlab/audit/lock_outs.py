@@ -77,11 +77,17 @@ def explanation(audit: Audit, lock_out: Refusal) -> list[str | Tip | Bullets]:
     whole = audit.history.uncut or audit.history
     touched = [session for session in whole.sessions if not session.source and session.between(start, end)]
     period = History(touched).between(start, end)
-    opening = (
-        f"On {moment(end)} you reached the {LIMITS[lock_out.kind]}. Its period began on {moment(start)}, and "
-        f"used {counted(period.totals.requests, 'request')} here, worth {usd(period.totals.cost_with_unlogged_usd)}."
-    )
-    if not period.totals.requests:
+    requests, cost_usd = counted(period.totals.requests, "request"), period.totals.cost_with_unlogged_usd
+    sentences = [
+        f"On {moment(end)} you reached the {LIMITS[lock_out.kind]}.",
+        f"Its period began on {moment(start)}, and used {requests} here."
+        if lock_out.resets_at
+        else f"Its reset is not logged. Since {moment(start)} you had made {requests} here.",
+        f"That is worth {usd(cost_usd)}." if cost_usd else "",
+        "Models with no known price are in no cost or share." if period.unpriced else "",
+    ]
+    opening = " ".join(filter(None, sentences))
+    if not cost_usd:
         return [opening]
     lines = Bullets([*_users(period), _cold_caches(touched, start, end, period)])
     if not (delay := _best_delay(audit, touched, start, end)):
@@ -187,8 +193,8 @@ def _allowance(audit: Audit) -> list[str]:
     for kind in (Limit.FIVE_HOUR, Limit.WEEKLY):
         spans = {
             start: one.seconds
-            for one in reversed(audit.timeline.lock_outs)
-            if one.kind is kind and (start := audit.timeline.opened_at(one)) is not None
+            for one in reversed([one for one in audit.timeline.lock_outs if one.kind is kind][-_LISTED:])
+            if (start := audit.timeline.opened_at(one)) is not None
         }
         parts = (whole.between(start, end).sessions for start, end in spans.items())
         sizes = [costs_of(c for s in part if not s.source for c in s.calls())[1] for part in parts]

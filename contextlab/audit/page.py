@@ -44,7 +44,7 @@ def fragment(audit: Audit, only: Collection[str] | None = None) -> str:
 
 def last_week(history: History) -> str:
     """The limits and periods of the last seven days with a request."""
-    last = max(session.times[-1] for session in history.sessions)
+    last = max((session.times[-1] for session in history.sessions), default=0)
     week = Audit(history.between(last - WEEK_SECONDS, math.inf))
     return fragment(week, ("lock-outs", "first", "periods", "advice", "notes"))
 
@@ -81,7 +81,7 @@ def _known(audit: Audit, compare: datetime.date | None) -> dict[str, Any]:
         "audit": audit,
         "only": None,
         "headline": headline(audit.history),
-        "sections": sections(audit, None, compare) if audit.history.sessions else [],
+        "sections": sections(audit, None, compare),
         "saving_bars": lambda: saving_bars(audit),
         "bars_note": lambda: bars_note(audit),
         "five_hours": lambda: period_rows(audit.timeline.periods, Limit.FIVE_HOUR),

@@ -9,7 +9,7 @@ from contextlab.formats import counted, percent, short, usd
 from contextlab.output import printable
 from contextlab.simulation.facts import client
 from contextlab.simulation.recording import is_heavy
-from contextlab.transcripts import History
+from contextlab.transcripts import History, LoggedSession
 from contextlab.transcripts.advice import NOISE_SHARE, model_changes, window_change
 from contextlab.transcripts.breakdown import CostPart, miss_causes
 from contextlab.transcripts.prices import shown_name
@@ -34,11 +34,14 @@ MEANINGS = {
     CostPart.OTHER: "the rest of the client's total: titles, recaps",
 }
 _DOMINANT_SHARE = 0.5
+_SMALLEST_SHARE = 0.0005  # less would show as 0.0%
 _LISTED_FILES = 10
 
 
 def sections(audit: Audit, most_sessions: int | None, compare: datetime.date | None = None) -> list[Section]:
     """A lock-out comes first, and then whatever is far from usual."""
+    if not audit.history.sessions:
+        return list(filter(None, [lock_out_section(audit)]))
     is_priced = audit.history.totals.cost_with_unlogged_usd > 0
     found = [
         lock_out_section(audit),
@@ -56,10 +59,10 @@ def headline(history: History) -> str:
     sessions, totals = history.sessions, history.totals
     if not sessions:
         return "No requests in that period."
-    first = min(session.day for session in sessions)
-    last = datetime.date.fromtimestamp(max(session.times[-1] for session in sessions))
+    ends = [seconds for s in sessions if _is_dated(s) for seconds in (s.times[0], s.times[-1])]
+    days = (str(datetime.date.fromtimestamp(pick(ends))) for pick in (min, max) if ends)
     counts = (
-        f"{counted(len(sessions), 'session')}, {first if first == last else f'{first} to {last}'}: "
+        f"{counted(len(sessions), 'session')}, {' to '.join(dict.fromkeys(days)) or 'with no date'}: "
         f"{counted(totals.requests, 'request')}, {counted(totals.compactions, 'compaction')}"
     )
     if not history.unpriced:
@@ -71,11 +74,15 @@ def headline(history: History) -> str:
     )
 
 
+def _is_dated(session: LoggedSession) -> bool:
+    """Rows with no time count as early in 1970."""
+    return session.day.year > 1970
+
+
 def _by_model(priced: Iterable[tuple[Call, float]]) -> dict[str, float]:
     costs: dict[str, float] = defaultdict(float)
     for call, cost_usd in priced:
-        if cost_usd:
-            costs[shown_name(call.usage.model)] += cost_usd
+        costs[shown_name(call.usage.model)] += cost_usd
     return costs
 
 
@@ -87,19 +94,26 @@ def _unusual(audit: Audit) -> Iterator[str]:
         yield f"Subagents are {percent(share)} of the cost: {counted(len(agents), 'agent')}, on {models}."
         cheaper = (audit.tried(change) for change in model_changes())
         yield from (saving_sentence(advice) for advice in cheaper if not advice.objection)
-    recordings = [session.recording for session in sessions if session.recording]
-    if uncached := sum(not recording.cache_minutes for recording in recordings):
+    skipping = [[t for t in (session.main, *session.subagents) if t.skips_cache] for session in sessions]
+    if uncached := sum(call.usage.is_uncached for each in skipping for t in each for call in t.calls):
         yield (
-            f"Caching is off in {counted(uncached, 'session')}: no request reads or writes the cache, as behind some "
-            "proxies. Every request pays the full price for the whole history, and no cache lifetime can help."
+            f"Caching is off in {counted(sum(map(bool, skipping)), 'session')}: {uncached:,} requests neither read "
+            "nor write the cache, as behind some proxies. Each pays the full price for the whole history, and no "
+            "cache lifetime can help."
         )
-    if loads := [r.startup_tokens for r in recordings if is_heavy(r.startup_tokens)]:
+    if loads := list(filter(is_heavy, map(_startup_tokens, sessions))):
         sizes = " to ".join(dict.fromkeys(short(pick(loads)) for pick in (min, max)))
         yield (
             f"The start-up load is heavy in {counted(len(loads), 'session')}: {sizes} tokens. No compaction removes "
             f"it, so an auto-compact window of {short(max(loads) + client().reserve_tokens)} or less leaves no room. "
             f"`contextlab inspect` shows what loads (lesson {number_of('your_project')})."
         )
+
+
+def _startup_tokens(session: LoggedSession) -> int:
+    """A subagent's first request also holds its task, so only a compaction shows its load."""
+    agents = (thread.startup_tokens for thread in session.subagents if thread.compactions)
+    return max([session.recording.startup_tokens if session.recording else 0, *agents])
 
 
 def _comparison(history: History, day: datetime.date) -> Section:
@@ -110,6 +124,8 @@ def _comparison(history: History, day: datetime.date) -> Section:
 def verdict(audit: Audit) -> str:
     if audit.advice:
         return "Each saving is for that change alone. They overlap, and do not add up."
+    if audit.update:
+        return f"After that, no setting, model or habit is sure to save {percent(NOISE_SHARE)} of the cost."
     return (
         f"Nothing worth changing: no setting, model or habit is sure to save {percent(NOISE_SHARE)} "
         "of the cost."
@@ -147,9 +163,8 @@ def _what_if(audit: Audit) -> Section | None:
 
 def _parts(audit: Audit) -> Section:
     whole = sum(audit.parts.values())
-    ranked = [
-        (part, cost) for part, cost in sorted(audit.parts.items(), key=lambda item: -item[1]) if cost > 1e-6
-    ]
+    by_cost = sorted(audit.parts.items(), key=lambda item: -item[1])
+    ranked = [(part, cost) for part, cost in by_cost if cost >= _SMALLEST_SHARE * whole]
     rows = [
         {
             "Part": str(part),
@@ -196,9 +211,9 @@ def _unpriced(history: History) -> Section | None:
 def _sessions(audit: Audit, most: int | None) -> Section:
     rows = [
         {
-            "Day": str(session.day),
+            "Day": str(session.day) if _is_dated(session) else "unknown",
             "Session": name_of(session),
-            "Cost": usd(session.totals.cost_with_unlogged_usd),
+            "Cost": usd(cost) if (cost := session.totals.cost_with_unlogged_usd) else "unknown",
             "Requests": f"{session.totals.requests:,}",
             "Peak": short(session.peak_tokens),
             "Agents": f"{len(session.subagents):,}",

@@ -15,7 +15,7 @@ _LISTED_SESSIONS, _COLUMNS, _LONGEST_CELL = 10, 100, 50
 
 def report_text(audit: Audit, compare: datetime.date | None = None) -> str:
     blocks = ["\n".join(textwrap.wrap(headline(audit.history), _COLUMNS))]
-    for section in sections(audit, _LISTED_SESSIONS, compare) if audit.history.sessions else []:
+    for section in sections(audit, _LISTED_SESSIONS, compare):
         blocks.append(
             "\n  ".join([section.title, *(line for piece in section.pieces for line in _lines(piece))])
         )

@@ -34,7 +34,7 @@ def spread(shares: Iterable[float]) -> str:
 def largest(amounts: Mapping[str, float], most: int = 3) -> str:
     """Such as "Opus 5.6 (80%), Haiku 5.5 (20%)"."""
     whole = sum(amounts.values()) or 1
-    ranked = sorted(amounts.items(), key=lambda item: -item[1])
+    ranked = sorted((item for item in amounts.items() if item[1]), key=lambda item: -item[1])
     named = [f"{name} ({percent(amount / whole)})" for name, amount in ranked[:most]]
     return ", ".join(named + ([f"and {len(ranked) - most:,} more"] if ranked[most:] else []))
 
@@ -81,6 +81,8 @@ def price_sentences(advice: Advice) -> list[str]:
 
 
 def quota_sentence(saving: Saving) -> str:
+    if saving.before.cost_usd and not saving.before.plan_usd:
+        return "On a subscription, usage credits paid for all of this work."
     shares = [share for quota in QUOTA_ENDS for share in saving.shares(quota)]
     if round(min(shares), 2) >= 0:
         return f"On a subscription it saves {spread(shares)} of the quota."

@@ -19,6 +19,8 @@ from .ledger import EventKind, Kind, Miss
 from .recording import Compacted, Recording, Step
 from .window import resolve_window
 
+_RECORDED_SLACK = 0.25  # of the reserve
+
 
 class Replay(Engine):
     """With no options, the session as it was. Options are those of Engine, and these:
@@ -55,9 +57,7 @@ class Replay(Engine):
         self.hidden_compactions = 0  # recorded ones that the larger window puts off
         self._clear_after_seconds = (clear_after_minutes or float("inf")) * 60
         self._spared_tokens = 0  # recorded re-reads, after a compaction that did not happen here
-        self.drift: list[
-            tuple[float, int]
-        ] = []  # from when on the context is how much below the recorded one
+        self.drift: list[tuple[float, int]] = []  # from when the context is how far below the recorded one
         self._adopt(recording.steps[0])
         self._open(whole("dropped_tokens", dropped_tokens))
         self._play(self._special_steps() if summed else range(len(recording.steps) + 1))
@@ -188,9 +188,10 @@ class Replay(Engine):
         if self._has_own_window:
             if (self.window.trigger_tokens or LARGEST) < before.context_tokens:
                 return
-            # A window that fires within a reserve of the recorded point is the recorded window.
+            # The recorded point is not exact, and older clients fired earlier in a model's whole window.
+            slack = reserve if self.window.tokens >= self._room_tokens else _RECORDED_SLACK * reserve
             trigger = min(self.window.tokens, self._room_tokens) - reserve
-            if compacted.by_window and trigger > compacted.tokens + reserve:
+            if compacted.by_window and trigger > compacted.tokens + slack:
                 self.hidden_compactions += 1
                 self._spared_tokens = assume.reread_tokens
                 return

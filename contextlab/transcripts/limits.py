@@ -12,10 +12,12 @@ from msgspec.json import decode
 from contextlab.simulation.facts import value
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_NOTICE = r"(hit|reached) your .{0,30}limit|limit reached|out of (extra )?usage"
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_NOTICE = r"(hit|reached) your .{0,30}limit|(?<!context )(?<!rate )limit reached|out of (extra )?usage"
 _API_KEY = r"^api error"  # a key's 429 is no limit of a plan
 _RESET = (
-    r"resets? (?:at |on )?(?:(?P<month>[a-z]{3})[a-z]* (?P<day>\d{1,2})(?:,? \d{4})?(?:,| at)? )?"
+    rf"resets? (?:at |on )?(?:(?P<weekday>{'|'.join(_WEEKDAYS)})[a-z]*(?:,| at)? )?"
+    r"(?:(?P<month>[a-z]{3})[a-z]* (?P<day>\d{1,2})(?:,? \d{4})?(?:,| at)? )?"
     r"(?P<hour>\d{1,2})(?::(?P<minute>\d\d))?\s?(?P<half>[ap]m)?(?: \((?P<zone>[\w/+-]+)\))?"
 )
 _CLOCK_SLACK_SECONDS = 120
@@ -102,7 +104,7 @@ def _kind(logged: str | None, text: str, wait_seconds: float | None) -> Limit:
         is_soon = wait_seconds <= value("quota_window_hours") * 3600 + _CLOCK_SLACK_SECONDS
         return Limit.FIVE_HOUR if is_soon else Limit.WEEKLY
     if reset := _says(_RESET, text):
-        return Limit.WEEKLY if reset["month"] else Limit.FIVE_HOUR
+        return Limit.WEEKLY if reset["month"] or reset["weekday"] else Limit.FIVE_HOUR
     return Limit.OTHER
 
 
@@ -121,8 +123,10 @@ def _reset_in(text: str, seconds: float) -> float | None:
         if found["half"]:
             hour = hour % 12 + 12 * (found["half"].lower() == "pm")
         reset = now.replace(hour=hour, minute=int(found["minute"] or 0), second=0, microsecond=0)
-        if not found["month"]:
-            return (reset + datetime.timedelta(days=reset < now)).timestamp()
-        month, day = _MONTHS.index(found["month"].lower()) + 1, int(found["day"])
-        return reset.replace(year=now.year + (month < now.month), month=month, day=day).timestamp()
+        if found["month"]:
+            month, day = _MONTHS.index(found["month"].lower()) + 1, int(found["day"])
+            return reset.replace(year=now.year + (month < now.month), month=month, day=day).timestamp()
+        reset += datetime.timedelta(days=reset < now)
+        days = (_WEEKDAYS.index(found["weekday"].lower()) - reset.weekday()) % 7 if found["weekday"] else 0
+        return (reset + datetime.timedelta(days)).timestamp()
     return None

@@ -15,6 +15,7 @@ from .sessions import LoggedSession
 
 WEEK_SECONDS = 7 * 24 * 3600
 _IN_FLIGHT_SECONDS = 60  # a request that was under way at a refusal still gets its answer
+_MOST_AT_ONCE = 32  # lock-outs that can begin while an earlier one lasts
 
 
 class Period(NamedTuple):
@@ -47,7 +48,12 @@ class Timeline:
         return [lock_out for lock_out in self._all_lock_outs if start <= lock_out.seconds < end]
 
     def opened_at(self, lock_out: Refusal) -> float | None:
-        """When the period began that this lock-out ended, if that is known."""
+        """When the period began that this lock-out ended. With no logged reset, a week's is the earliest possible."""
+        if lock_out.kind is Limit.WEEKLY:
+            if lock_out.resets_at:  # a model's own limit may reset on another day than the account's
+                return min(lock_out.resets_at - WEEK_SECONDS, lock_out.seconds)
+            if not self._resets(Limit.WEEKLY):
+                return lock_out.seconds - WEEK_SECONDS
         spans = {Limit.FIVE_HOUR: self._five_hour_spans, Limit.WEEKLY: self._week_spans}.get(
             lock_out.kind, []
         )
@@ -57,23 +63,25 @@ class Timeline:
     def _all_lock_outs(self) -> list[Refusal]:
         """Each retry is refused again, in every open session. The first refusal stands for all."""
         found: list[Refusal] = []
-        latest: dict[Limit, tuple[int, float]] = {}
+        retried_at: dict[int, float] = {}  # for each one that is found
         for refusal in self._whole.refusals:
-            index, last_seconds = latest.get(refusal.kind, (-1, 0))
-            if index >= 0 and self._goes_on(found[index], last_seconds, refusal):
-                first = found[index]
-                found[index] = Refusal(first.seconds, first.kind, first.resets_at or refusal.resets_at)
-            else:
-                index = len(found)
-                found.append(refusal)
-            latest[refusal.kind] = index, refusal.seconds
+            recent = reversed(range(len(found))[-_MOST_AT_ONCE:])
+            index = next((n for n in recent if self._goes_on(found[n], retried_at[n], refusal)), len(found))
+            first = found[index] if index < len(found) else refusal
+            found[index : index + 1] = [
+                Refusal(first.seconds, first.kind, first.resets_at or refusal.resets_at)
+            ]
+            retried_at[index] = refusal.seconds
         return found
 
     def _goes_on(self, first: Refusal, last_seconds: float, refusal: Refusal) -> bool:
+        if first.kind is not refusal.kind:
+            return False
         if first.resets_at:
             is_same_reset = abs((refusal.resets_at or first.resets_at) - first.resets_at) < 3600
             return is_same_reset and refusal.seconds < first.resets_at + _IN_FLIGHT_SECONDS
-        if first.kind is Limit.FIVE_HOUR and refusal.seconds - first.seconds > _five_hours():
+        longest = {Limit.FIVE_HOUR: _five_hours(), Limit.WEEKLY: WEEK_SECONDS}.get(first.kind, math.inf)
+        if (refusal.resets_at or refusal.seconds) - first.seconds > longest:
             return False
         served = bisect_left(self._times, refusal.seconds)
         return served <= bisect_right(self._times, last_seconds + _IN_FLIGHT_SECONDS)

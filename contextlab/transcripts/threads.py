@@ -45,7 +45,9 @@ class ReplayedThread:
         unlogged_usd = sum(compaction.unlogged_usd for compaction in thread.compactions)
         self.logged = Spending(*costs_of(calls, unlogged_usd), len(thread.compactions))
         self._search_usd = sum([call.usage.search_usd for call in calls if call.usage.web_searches])
-        self._writes_cache = any(call.usage.cache_write_tokens for call in calls)  # some proxies only read
+        # No lifetime helps behind a proxy that only reads the cache, or that drops it.
+        self._writes_cache = any(call.usage.cache_write_tokens for call in calls) and not thread.skips_cache
+        self._opens_with_history = not thread.startup_tokens  # as a fork does, even with no parent in the log
         self.parent: ReplayedThread | None = None  # of a fork
         self.replays: Replays = {}
         self._has_forks = False
@@ -89,7 +91,7 @@ class ReplayedThread:
             habits.policy if window else "summary",
             clear if clear and pause_minutes >= clear else None,
             None,
-            cheaper if cheaper and not (is_main or self.parent) else None,
+            cheaper if cheaper and not (is_main or self.parent or self._opens_with_history) else None,
             startup if startup and self.has_heavy_start and recording.startup_tokens > startup else None,
             False,
             habits.turn_fast_mode_off and any(step.fast for step in recording.steps),

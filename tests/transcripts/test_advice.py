@@ -194,3 +194,51 @@ def test_several_processes_replay_what_one_does(new_log, monkeypatch):
     alone, shared = Audit(history), Audit(history, processes=2)
     assert alone.advice
     assert (shared.advice, saving_bars(shared)) == (alone.advice, saving_bars(alone))
+
+
+@pytest.mark.parametrize("thread", [{}, {"isSidechain": True, "agentId": "a"}])
+def test_caching_that_goes_off_midway_is_named_and_gets_no_longer_lifetime(new_log, audit, thread):
+    log = new_log(**thread)
+    log.work(2)
+    for n in range(12):
+        log.prompt()
+        log.reply(write=0, input_tokens=40_000 + n * 5_000)
+        log.wait(7)
+    out = audit(log.save())[1]
+    assert "Caching is off in 1 session: 12 requests" in out
+    assert "CacheTtl" not in out
+    assert "cache expired" not in out
+
+
+def test_a_subagents_heavy_start_is_named(new_log, audit):
+    agent = new_log(isSidechain=True, agentId="a")
+    agent.work(8, start=130_000)
+    agent.boundary()
+    agent.work(2, start=130_000)
+    assert "heavy in 1 session: 130k" in audit(agent.save())[1]
+
+
+def test_a_fork_whose_parent_is_not_in_the_log_gets_no_cheaper_model(new_log, audit):
+    fork = new_log(isSidechain=True, agentId="a")
+    fork.rows.append({"type": "fork-context-ref", "parentSessionId": "gone"})
+    fork.work(5, start=150_000, cold=False)
+    assert "for subagents" not in audit(fork.save())[1]
+
+
+@pytest.mark.parametrize(("window", "delayed"), [("120k", 0), ("150k", 1)])
+def test_a_slightly_larger_window_replaces_ones_own(log, figures, window, delayed):
+    log.boundary(log.work(12))
+    log.work(2, start=40_000)
+    assert figures(log.save(), "--window", window)["replay"]["hidden_compactions"] == delayed
+
+
+def test_work_in_fast_mode_alone_has_no_share_of_a_quota(log, audit):
+    log.work(5, speed="fast")
+    assert "usage credits paid for all" in audit(log.save())[1]
+
+
+def test_rows_with_no_time_get_no_date(log, audit):
+    log.work(2)
+    for row in log.rows:
+        del row["timestamp"]
+    assert audit(log.save())[1].startswith("1 session, with no date: 2 requests")

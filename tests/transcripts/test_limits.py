@@ -161,3 +161,56 @@ def test_a_cure_for_one_period_is_not_advised_if_it_harms_the_other_days(new_log
         usual.wait(20)
     usual.save()
     assert "A cache of 5 min" not in audit("logs")[1]
+
+
+@pytest.mark.parametrize(
+    ("day", "days"), [("Thu 12pm", 2), ("Monday at 12:00pm", 6), ("Tue, Dec 1 at 12pm", 0)]
+)
+def test_a_reset_may_name_a_weekday(log, day, days):
+    refuse(log, f"You've hit your weekly limit · resets {day} (UTC)")
+    assert [hit.resets_at for hit in timeline(log).lock_outs] == [NOON + days * 86_400]
+
+
+def test_a_full_context_is_no_lock_out(log):
+    log.work(1)
+    refuse(log, "Context limit reached · /compact or /clear to continue", error=None)
+    assert not timeline(log).lock_outs
+
+
+def test_two_weekly_limits_at_once_count_once_each_and_have_their_own_weeks(log):
+    for _ in range(3):
+        refuse(log, "You've hit your Opus limit · resets Dec 3 at 12pm (UTC)")
+        refuse(log, "You've hit your weekly limit · resets Dec 5 at 12pm (UTC)")
+    found = timeline(log)
+    assert list(map(found.opened_at, found.lock_outs)) == [NOON - 5 * 86_400, NOON - 3 * 86_400]
+
+
+def test_a_weekly_lock_out_with_no_reset_looks_back_seven_days(log, audit):
+    for _ in range(3):
+        log.wait(4 * 24 * 60)
+        log.work(2)
+    refuse(log, "You've hit your weekly limit")
+    assert "you had made 4 requests" in " ".join(audit(log.save())[1].split())
+
+
+def test_a_request_that_goes_on_by_itself_after_the_reset_is_in_the_next_period(log):
+    log.work(2)
+    log.result()
+    refuse(log)
+    log.wait(180)
+    log.reply()
+    assert [period.requests for period in timeline(log).periods] == [2, 1]
+
+
+def test_a_lock_out_is_reported_where_no_request_was_served(log, audit, figures):
+    refuse(log)
+    assert [hit["kind"] for hit in figures(log.save())["limit_hits"]] == ["five_hour"]
+    assert "locked out 1 time" in audit(log.save(), "--html", "page.html", "--window", "200k")[1]
+
+
+def test_a_period_with_no_known_price_is_not_called_free(log, audit):
+    log.work(3, model="our-model")
+    refuse(log)
+    out = audit(log.save())[1]
+    assert "3 requests here" in " ".join(out.split())
+    assert "0.00 USD" not in out

@@ -195,3 +195,11 @@ def test_a_file_that_version_1_wrote_opens_whole(audit):
     assert (session.totals.cache_write_tokens, str(session.day)) == (136_000, "2026-12-01")
     assert session.main.calls[0].cost_usd == pytest.approx(2 * (2 * 4 + 30_000 * 5 + 100 * 20) / 1e6)
     assert "does not show where midnight fell" in audit(path, "--since", "2026-12-01")[1]
+
+
+def test_a_key_that_a_tool_added_does_not_hide_a_share_file(log, audit, figures):
+    log.work(3)
+    audit(log.save(), "--share", "mine.json")
+    Path("team").mkdir()
+    Path("team/ann").write_text(json.dumps({"by": "Ann", **json.loads(Path("mine.json").read_text())}))
+    assert figures("team")["totals"]["requests"] == 3

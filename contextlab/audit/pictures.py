@@ -142,6 +142,8 @@ def bars_note(audit: Audit) -> str:
     ]
     if longest and longest.objection is Objection.STOPS and longest.saving.usd > 0:
         sentences.append(f"{longest.change.title} saves most here, but it may stop a session.")
+    if any(advice.change.habits.subagent_model for advice in audit.advice):
+        sentences.append("Of the models that save enough, the more capable one is advised.")
     if audit.update:
         sentences.append("The bars come on top of what an update alone saves.")
     return " ".join(sentences)

@@ -135,7 +135,9 @@ def verdict(audit: Audit) -> str:
 def _advice(audit: Audit) -> Section:
     pieces: list[str | Tip] = []
     tips = list(map(tip, audit.advice))  # first: it replays for the update too, and in parallel
-    if update := audit.update:
+    if (update := audit.update) and update.saving.stopped_sessions:
+        pieces.append(" ".join([saving_sentence(update), *price_sentences(update)]))  # nothing to paste
+    elif update:
         pieces += [
             tip(update),
             f"Today's Claude Code has an auto-compact window of {short(client().default_window_tokens)} by "

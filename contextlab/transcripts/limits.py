@@ -34,6 +34,7 @@ class Refusal(Struct, frozen=True, gc=False):
     seconds: float
     kind: Limit
     resets_at: float | None = None
+    reset_words: str = ""  # with no zone they give no time, but they still tell a retry
 
 
 class _Quota(Struct, rename="camel"):
@@ -76,10 +77,11 @@ def refusal_in(line: bytes, seconds: float) -> Refusal | None:
     is_notice = _says(_NOTICE, text) and not _says(_API_KEY, text)
     if not (seconds and is_refused and (quota.rate_limit_type or is_notice)):
         return None
-    resets_at = quota.resets_at or _reset_in(text, seconds)
+    resets_at, words = quota.resets_at or _reset_in(text, seconds), _says(_RESET, text)
     if resets_at and not -_CLOCK_SLACK_SECONDS < resets_at - seconds < 32 * 86_400:
         resets_at = None
-    return Refusal(seconds, _kind(quota.rate_limit_type, text, resets_at and resets_at - seconds), resets_at)
+    kind = _kind(quota.rate_limit_type, text, resets_at and resets_at - seconds)
+    return Refusal(seconds, kind, resets_at, words[0] if words else "")
 
 
 def _says(pattern: str, text: str) -> re.Match[str] | None:

@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from contextlab.simulation.facts import client, value
 
 from .history import History
@@ -68,9 +70,7 @@ class Timeline:
             recent = reversed(range(len(found))[-_MOST_AT_ONCE:])
             index = next((n for n in recent if self._goes_on(found[n], retried_at[n], refusal)), len(found))
             first = found[index] if index < len(found) else refusal
-            found[index : index + 1] = [
-                Refusal(first.seconds, first.kind, first.resets_at or refusal.resets_at)
-            ]
+            found[index : index + 1] = [replace(first, resets_at=first.resets_at or refusal.resets_at)]
             retried_at[index] = refusal.seconds
         return found
 
@@ -83,6 +83,8 @@ class Timeline:
         longest = {Limit.FIVE_HOUR: _five_hours(), Limit.WEEKLY: WEEK_SECONDS}.get(first.kind, math.inf)
         if (refusal.resets_at or refusal.seconds) - first.seconds > longest:
             return False
+        if first.reset_words and refusal.reset_words:
+            return first.reset_words == refusal.reset_words
         served = bisect_left(self._times, refusal.seconds)
         return served <= bisect_right(self._times, last_seconds + _IN_FLIGHT_SECONDS)
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from contextlab.simulation.assumptions import Assumptions
-from contextlab.simulation.facts import client
+from contextlab.simulation.facts import client, value
 from contextlab.simulation.models import model
 from contextlab.simulation.recording import Recording, Step, is_heavy
 from contextlab.simulation.replay import Replay
@@ -68,9 +68,7 @@ class ReplayedThread:
         """What the checked habits mean for this thread, or None if they cannot change it."""
         recording, facts, is_main = self.recording, client(), self.is_main
         window = habits.window or (self._default_window if updated else None)
-        if window and not (
-            self._was_compacted or recording.peak_tokens >= int(window) - facts.reserve_tokens
-        ):
+        if window and not (self._was_compacted or self._needed_tokens >= int(window) - facts.reserve_tokens):
             window = None
         minutes = habits.cache_minutes if is_main else habits.subagent_cache_minutes
         if not recording.cache_minutes:
@@ -101,7 +99,10 @@ class ReplayedThread:
 
     def change(self, changes: Changes, assume: Assumptions) -> Spending:
         """What they add to the logged spending."""
-        dropped_tokens = 0
+        dropped_tokens, window = 0, changes.own.window
+        least_tokens = self.recording.startup_tokens + assume.summary_tokens
+        if window and self.is_main and least_tokens >= int(window) - client().reserve_tokens:
+            return Spending(stopped_sessions=1)  # however short this task was, the first longer one stops
         if self.parent and changes.parents:
             _, drift = self.parent._replay(changes.parents, assume)
             index = bisect_right(drift, (self.start_seconds - self.parent.start_seconds, math.inf))
@@ -125,6 +126,12 @@ class ReplayedThread:
     @cached_property
     def has_heavy_start(self) -> bool:
         return self.is_main and is_heavy(self.recording.startup_tokens)
+
+    @cached_property
+    def _needed_tokens(self) -> int:
+        """A window that fires above this changes nothing."""
+        largest_summary: int = max(value("summary_tokens_range"))
+        return max(self.recording.peak_tokens, self.recording.startup_tokens + largest_summary)
 
     @cached_property
     def _was_compacted(self) -> bool:

@@ -242,3 +242,19 @@ def test_rows_with_no_time_get_no_date(log, audit):
     for row in log.rows:
         del row["timestamp"]
     assert audit(log.save())[1].startswith("1 session, with no date: 2 requests")
+
+
+def test_a_short_session_with_a_heavy_start_rules_out_a_window_that_leaves_it_no_room(new_log, audit):
+    short, long = new_log("short"), new_log("long")
+    short.work(2, start=112_000, step=500)
+    long.work(300, step=800)
+    assert "/autocompact 200k" in audit(short.save(), long.save())[1]
+
+
+def test_an_update_that_would_stop_a_session_is_not_advised(new_log, audit):
+    log = new_log(version="2.1.100")
+    log.boundary(log.work(35, start=364_000, step=17_500))
+    log.work(3, start=366_000)
+    out = audit(log.save())[1]
+    assert "An update alone would stop 1 session" in out
+    assert "claude update" not in out

@@ -214,3 +214,11 @@ def test_a_period_with_no_known_price_is_not_called_free(log, audit):
     out = audit(log.save())[1]
     assert "3 requests here" in " ".join(out.split())
     assert "0.00 USD" not in out
+
+
+def test_the_same_reset_with_no_zone_is_a_retry_though_another_model_was_served(log):
+    for reset in ("Dec 4, 2pm", "Dec 4, 2pm", "Dec 6, 9am"):
+        refuse(log, f"Opus weekly limit reached ∙ resets {reset}")
+        log.wait(5)
+        log.work(1, model="claude-sonnet-4-6")
+    assert len(timeline(log).lock_outs) == 2

@@ -15,7 +15,7 @@ COMMANDS = {
     "audit": "show where the usage of your own sessions went",
     "inspect": "show what your project loads, and what a compaction would cut",
     "export": "write the course as one HTML file, or as a site that needs no install",
-    "workshop": "report on a workshop, from its test results and share files",
+    "workshop": "set up a workshop, build its course and slides, and report on it",
     "doctor": "check that this machine can run the course",
     "probe": "compare a real Claude Code client with the course's facts",
 }

@@ -1,4 +1,6 @@
+import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -35,3 +37,31 @@ def reference():
     if not (folder / "transcripts").is_dir():
         pytest.skip("no reference transcripts; CONTEXTLAB_REFERENCE names their folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def build_workshop(tmp_path_factory):
+    """build(folder, **keys) starts a workshop if there is none, sets the keys, and builds it."""
+    from contextlab.workshop.build import build_workshop, new_workshop
+
+    data, spare_home = tmp_path_factory.mktemp("jupyter"), tmp_path_factory.mktemp("trainer")
+
+    def build(folder, more="", home=spare_home, **keys):
+        settings = folder / "workshop.toml"
+        if not settings.exists():
+            new_workshop(folder)
+        text = settings.read_text(encoding="utf-8")
+        for key, value in keys.items():
+            text = f"{key} = {json.dumps(value)}\n" + re.sub(rf"(?m)^{key} = .*\n", "", text)
+        settings.write_text(text + more, encoding="utf-8")
+        with pytest.MonkeyPatch.context() as patch:
+            patch.delenv("XDG_CONFIG_HOME", raising=False)
+            for name, path in {
+                "JUPYTER_DATA_DIR": data,
+                "HOME": home,
+                "CLAUDE_CONFIG_DIR": home / ".claude",
+            }.items():
+                patch.setenv(name, str(path))
+            return "\n".join(build_workshop(folder))
+
+    return build

@@ -29,12 +29,13 @@ def free_port() -> int:
 
 
 @contextmanager
-def lab(home: Path, plain: bool = False) -> Iterator[str]:
+def lab(home: Path, plain: bool = False, folder: Path | None = None) -> Iterator[str]:
     """Start `contextlab` as a learner would, or a plain `jupyter lab` in their folder, and give its address."""
     port, log = free_port(), home / "lab.log"
     inherited = {name: text for name, text in os.environ.items() if not name.startswith(CLIENT_VARIABLES)}
     environment = {**inherited, "HOME": str(home), "CLAUDE_CONFIG_DIR": str(home / ".claude")}
     program = ["jupyterlab", str(home / "contextlab"), "--allow-root"] if plain else ["contextlab"]
+    program += ["lab", str(folder)] if folder else []
     command = [
         sys.executable,
         "-P",

@@ -9,6 +9,7 @@ from contextlab.course import html
 from contextlab.course.parts import Panel
 from contextlab.course.results import SIGNATURE, files_in, own_results, read_group
 from contextlab.output import write_own_file
+from contextlab.room.model import room_in
 from contextlab.simulation import InputError
 
 from .files import download_link, files_row, path_in, status
@@ -24,7 +25,8 @@ class HandIn:
 
     def _make(self) -> None:
         try:
-            results = own_results()
+            room = room_in()
+            results = own_results(own_options=room.page.options if room else None)
             write_own_file(Path(results.file_name), results.text, SIGNATURE)
         except (InputError, OSError) as error:
             self.result.value = status(f"No file was made: {error}.")

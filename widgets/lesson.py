@@ -1,8 +1,9 @@
 """What a notebook calls: `lesson = Lesson("quota")`, then `lesson.guess(...)`, `lesson.explore(...)` and so on."""
 
+from abc import ABC, abstractmethod
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import ipywidgets as widgets
 from IPython.core.getipython import get_ipython
@@ -10,12 +11,12 @@ from IPython.display import display
 
 from contextlab.charts.theme import CONFIG
 from contextlab.course import html
-from contextlab.course.catalogue import find_lesson
+from contextlab.course.catalogue import LessonSource, find_lesson
 from contextlab.course.figures import fill
 from contextlab.course.notebooks import GONE
-from contextlab.course.parts import Challenge, Exercise, Explorer
+from contextlab.course.parts import Challenge, Exercise, Explorer, View
 from contextlab.course.prepared import opening
-from contextlab.course.questions import Question, questions
+from contextlab.course.questions import Question, Questions, questions
 from contextlab.course.saved import Bundle, saved_picture, saved_terminal, saved_view
 from contextlab.practice import Mission
 from contextlab.practice.shop import FREE
@@ -29,36 +30,52 @@ from .start import start_bar
 from .terminal import TerminalWidget, mission_widget
 from .view import ViewWidget
 
+if TYPE_CHECKING:
+    from contextlab.room.lesson import TeamLesson
 
-class Lesson:
-    def __init__(self, name: str) -> None:
-        """`name` is the lesson's id, or its number."""
-        self.source = find_lesson(name)
-        self.id = self.source.id
+Opening = tuple[
+    dict[str, Any] | None, View, Bundle
+]  # an explorer's chart, its first view, and what a file keeps
+
+
+class Parts(ABC):
+    """Puts the parts of a lesson, or of a workshop's own page, into a notebook."""
+
+    def __init__(self, source: "LessonSource | TeamLesson") -> None:
+        self.source, self.id = source, source.id
         if shell := get_ipython():
             # Altair's own renderers need a CDN. By name, so that Altair is not imported for it.
             formatter = shell.display_formatter.mimebundle_formatter
             formatter.for_type_by_name("altair.vegalite.v6.api", "TopLevelMixin", _draw_offline)
             display(start_bar(self.id))
 
+    @abstractmethod
+    def _questions(self) -> Questions: ...
+
+    @abstractmethod
+    def _opening(self, name: str, explorer: Explorer) -> Opening: ...
+
+    @abstractmethod
+    def _still(self, mission: Mission) -> Bundle: ...
+
     def guess(self, name: str) -> Shown:
-        guesses = {guess.id: guess for guess in questions(self.id).guess}
+        guesses = {guess.id: guess for guess in self._questions().guess}
         if name not in guesses:
             return self._gone(name)
         return self._ask("guess", "Guess first", [guesses[name]], name)
 
     def quiz(self) -> Shown:
-        return self._ask("quiz", "Quiz", questions(self.id).quiz, "")
+        return self._ask("quiz", "Quiz", self._questions().quiz, "")
 
     def explore(self, name: str) -> Shown:
         if not (explorer := self.source.parts_of(Explorer).get(name)):
             return self._gone(name)
-        spec, view = opening(self.source, name)
+        spec, view, saved = self._opening(name, explorer)
         part = f"explorer/{name}"
         live = restartable(
             self.id, part, lambda: ExplorerWidget(explorer, spec, view, Memory(self.id, part)).box
         )
-        return Shown(live, saved_view(explorer, spec, view), kind="explorer", name=name)
+        return Shown(live, saved, kind="explorer", name=name)
 
     def exercise(self, name: str) -> Shown:
         if not (exercise := self.source.parts_of(Exercise).get(name)):
@@ -80,7 +97,7 @@ class Lesson:
             f"mission/{name}",
             lambda: box("Mission", [mission_widget(mission, self.id, name), folded]),
         )
-        return Shown(live, saved_terminal(mission), kind="mission", name=name)
+        return Shown(live, self._still(mission), kind="mission", name=name)
 
     def terminal(self) -> Shown:
         """It can open the learner's own project, so nothing of it is stored."""
@@ -120,6 +137,24 @@ class Lesson:
                 "rename this notebook and start contextlab again."
             )
         return Shown(widgets.HTML(escape(line)), ({"text/plain": line}, {}), kind=GONE, name=name)
+
+
+class Lesson(Parts):
+    source: LessonSource
+
+    def __init__(self, name: str) -> None:
+        """`name` is the lesson's id, or its number."""
+        super().__init__(find_lesson(name))
+
+    def _questions(self) -> Questions:
+        return questions(self.id)
+
+    def _opening(self, name: str, explorer: Explorer) -> Opening:
+        spec, view = opening(self.source, name)
+        return spec, view, saved_view(explorer, spec, view)
+
+    def _still(self, mission: Mission) -> Bundle:
+        return saved_terminal(mission)
 
 
 def _draw_offline(chart: Any) -> Bundle:

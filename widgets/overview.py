@@ -7,6 +7,7 @@ import traitlets
 
 from contextlab.course import progress
 from contextlab.course.overview import overview_html, overview_script
+from contextlab.room.model import room_in
 
 from .frame import Shown, box
 
@@ -16,7 +17,8 @@ class Overview(anywidget.AnyWidget):
     markup = traitlets.Unicode().tag(sync=True)
 
     def __init__(self) -> None:
-        super().__init__(markup=overview_html())
+        room = room_in()
+        super().__init__(markup=overview_html(room.lessons, room.page) if room else overview_html())
         self.on_msg(self._send_entries)
 
     def _send_entries(self, *_: object) -> None:

@@ -6,10 +6,12 @@ import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from contextlab.course.folder import copy_lessons, default_folder
+from contextlab.course.catalogue import LESSONS
+from contextlab.course.folder import MANIFEST, ROOM, copy_lessons, default_folder
 from contextlab.jupyter.shipped import use_course_settings
 from contextlab.output import refuse_unwritable_folder
 from contextlab.simulation.errors import InputError
+from contextlab.workshop.folder import NOTEBOOKS, SETTINGS
 
 _JUPYTER_WRITES_TO = (
     "JUPYTER_RUNTIME_DIR", "JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "JUPYTERLAB_WORKSPACES_DIR", "IPYTHONDIR",
@@ -18,14 +20,19 @@ _JUPYTER_WRITES_TO = (
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "folder", nargs="?", type=Path, metavar="DIR", help="your copy (default: ~/contextlab)"
+        "folder",
+        nargs="?",
+        type=Path,
+        metavar="DIR",
+        help="your copy (default: ~/contextlab), or a workshop's notebooks",
     )
     parser.epilog = "Options after DIR go to JupyterLab, such as --no-browser or --port 8890."
 
 
 def run(arguments: argparse.Namespace) -> int:
     folder = (arguments.folder or default_folder()).resolve()
-    for line in [*copy_lessons(folder), f"Your lessons are in {folder}."]:
+    folder, source = _copy_and_source(folder)
+    for line in [*(copy_lessons(folder, source) if source else []), f"Your lessons are in {folder}."]:
         print(line, flush=True)
 
     use_course_settings()
@@ -37,6 +44,21 @@ def run(arguments: argparse.Namespace) -> int:
             os.environ.update({name: str(Path(spare, name)) for name in _JUPYTER_WRITES_TO})
         LabApp.launch_instance([f"--ServerApp.root_dir={folder}", *arguments.jupyter_options])
     return 0
+
+
+def _copy_and_source(folder: Path) -> tuple[Path, Path | None]:
+    """A workshop's notebooks are copied too. Many people get that folder, so it must hold nobody's answers."""
+    if (folder / SETTINGS).is_file() and not (folder / MANIFEST).exists():
+        if not (folder / NOTEBOOKS / ROOM).is_file():
+            raise InputError(f"{folder} has no notebooks yet; run `contextlab workshop build` on it first")
+        folder /= NOTEBOOKS
+    if not (folder / ROOM).is_file():
+        return folder, LESSONS
+    if (folder / MANIFEST).exists():
+        return folder, None
+    from contextlab.room.model import read_room
+
+    return Path.home().resolve() / f"contextlab-{read_room(folder).id}", folder
 
 
 def _jupyter_can_write() -> bool:

@@ -9,19 +9,42 @@ from contextlab.output import printable, refuse_foreign_file, write_own_file
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     steps = parser.add_subparsers(required=True, metavar="STEP")
-    summary = "write a page and a CSV for the sponsor, from test results and share files"
-    report = steps.add_parser("report", help=summary, description=summary, allow_abbrev=False)
-    report.add_argument("folder", type=Path, metavar="DIR", help="the workshop's folder")
-    report.epilog = (
-        "It reads DIR/results, DIR/shares/before and DIR/shares/after, and writes DIR/report.html and "
-        "DIR/report.csv. They name nobody, and have no figure for a group of fewer than five."
-    )
-    report.set_defaults(step=_report)
+    for name, step, summary, epilog in (
+        ("new", _new, "write a workshop.toml that builds as it is", "It replaces no file."),
+        (
+            "build",
+            _build,
+            "write the course, the slides, the SCORM package, the plan, the answer key and the notebooks",
+            "It reads DIR/workshop.toml, and replaces only the files of its last run.",
+        ),
+        (
+            "report",
+            _report,
+            "write a page and a CSV for the sponsor, from test results and share files",
+            "It reads DIR/results, DIR/shares/before and DIR/shares/after, and writes DIR/report.html and "
+            "DIR/report.csv. They name nobody, and have no figure for a group of fewer than five.",
+        ),
+    ):
+        one = steps.add_parser(name, help=summary, description=summary, epilog=epilog, allow_abbrev=False)
+        one.add_argument("folder", type=Path, metavar="DIR", help="the workshop's folder")
+        one.set_defaults(step=step)
 
 
 def run(arguments: argparse.Namespace) -> int:
     arguments.step(arguments)
     return 0
+
+
+def _new(arguments: argparse.Namespace) -> None:
+    from contextlab.workshop.build import new_workshop
+
+    print(*map(printable, new_workshop(arguments.folder)), sep="\n")
+
+
+def _build(arguments: argparse.Namespace) -> None:
+    from contextlab.workshop.build import build_workshop
+
+    print(*map(printable, build_workshop(arguments.folder)), sep="\n")
 
 
 def _report(arguments: argparse.Namespace) -> None:

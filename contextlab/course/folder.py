@@ -15,6 +15,7 @@ from .catalogue import LESSONS
 
 # Each file's name: the digest of the version that we last offered. "NAME#edition": see `edition`.
 MANIFEST = ".contextlab-copies.json"
+ROOM = "room.json"  # only a workshop's notebooks have it
 
 
 class _Cell(msgspec.Struct):
@@ -77,7 +78,7 @@ def copy_lessons(folder: Path, source: Path = LESSONS) -> list[str]:
 
 def _update(folder: Path, source: Path, copied: dict[str, str]) -> Iterator[str]:
     earlier = earlier_editions()
-    for name, content in _shipped(source):
+    for name, content in shipped_files(source):
         target, digest, ours = folder / name, _digest(content), edition(content)
         present = target.read_bytes() if target.exists() else None
         theirs = None if present is None else edition(present)
@@ -101,10 +102,10 @@ def _update(folder: Path, source: Path, copied: dict[str, str]) -> Iterator[str]
         copied[name] = digest
 
 
-def _shipped(source: Path) -> Iterator[tuple[str, bytes]]:
+def shipped_files(source: Path) -> Iterator[tuple[str, bytes]]:
     for path in sorted(source.rglob("*")):
         name = path.relative_to(source)
-        is_lesson = path.suffix in (".ipynb", ".md", ".html", ".toml", ".py")
+        is_lesson = path.suffix in (".ipynb", ".md", ".html", ".toml", ".py", ".json")
         if is_lesson and not any(part.startswith((".", "_")) for part in name.parts):
             yield name.as_posix(), path.read_bytes()
 

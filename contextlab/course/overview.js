@@ -29,12 +29,12 @@ function standing(course, entries) {
   return { lessons, tests, leftOff, next };
 }
 
-// Fills in the markup of overview.html, which `element` holds. Call it again whenever the entries change.
-function showStanding(element, entries) {
+const words = (text) => text.split(" ").filter(Boolean);
+
+// `element` holds the markup of overview.html.
+function courseIn(element) {
   const find = (selector) => element.querySelector(selector);
-  const words = (text) => text.split(" ").filter(Boolean);
-  const rowOf = (id) => find(`[data-lesson="${id}"], [data-moment="${id}"]`);
-  const course = {
+  return {
     test: words(find("[data-test]").dataset.test),
     lessons: [...element.querySelectorAll("[data-lesson]")].map((row) => ({
       id: row.dataset.lesson,
@@ -43,11 +43,18 @@ function showStanding(element, entries) {
       inFirstTrack: find("[data-track]").contains(row),
     })),
   };
+}
+
+// Fills in that markup. Call it again whenever the entries change.
+function showStanding(element, entries) {
+  const find = (selector) => element.querySelector(selector);
+  const rowOf = (id) => find(`[data-lesson="${id}"], [data-moment="${id}"]`);
+  const course = courseIn(element);
   const { lessons, tests, leftOff, next } = standing(course, entries);
 
   const tally = ({ done, of }) => (!done ? "" : done === of ? "✓ Done" : `${done} of ${of} done`);
   for (const { id, core, deeper } of lessons) {
-    rowOf(id).querySelector("[data-core]").textContent = tally(core) || "Not done";
+    rowOf(id).querySelector("[data-core]").textContent = tally(core) || (core.of ? "Not done" : "");
     rowOf(id).querySelector("[data-core]").className = core.done ? "" : "contextlab-open";
     rowOf(id).querySelector("[data-deeper]").textContent = tally(deeper);
   }

@@ -25,6 +25,16 @@ class Outline(NamedTuple):
     deeper: list[str]
 
 
+class OwnPage(NamedTuple):
+    """A workshop's own page, which the contents list after the lessons."""
+
+    id: str
+    title: str
+    notebook: str
+    parts: list[str]
+    options: dict[str, list[str]]  # of the trainer's questions, by their ids
+
+
 def outline(lesson: LessonSource) -> Outline:
     def parts_in(text: str) -> list[str]:
         parts = []
@@ -40,7 +50,7 @@ def outline(lesson: LessonSource) -> Outline:
     return Outline(parts_in(core), parts_in(deeper))
 
 
-def overview_html(only: Collection[str] = ()) -> str:
+def overview_html(only: Collection[str] = (), own: OwnPage | None = None) -> str:
     """`only` has the ids of the lessons to list, if not all."""
     listed = {
         name: replace(track, lessons=lessons)
@@ -51,7 +61,9 @@ def overview_html(only: Collection[str] = ()) -> str:
     return (
         JINJA.overlay(autoescape=True)
         .from_string(template)
-        .render(tracks=listed, outline=outline, test=edition().options, old_test=old_edition().options)
+        .render(
+            tracks=listed, outline=outline, own=own, test=edition().options, old_test=old_edition().options
+        )
     )
 
 

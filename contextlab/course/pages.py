@@ -3,21 +3,17 @@
 A template whose name starts with an underscore is a layout, and gives none.
 """
 
-from dataclasses import replace
-
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from contextlab.practice import Mission
-from contextlab.simulation import load_scenario, models
+from contextlab.simulation import models
 
 from . import exam, html, workshop
 from .figures import fill, names
 from .parts import Challenge, Exercise
+from .plan import timing
 from .questions import questions
-from .templates import PAGES, TEMPLATES
-
-_MARKDOWN = MarkdownIt()
+from .templates import PAGES, inline
 
 
 def _prose(text: str, lesson: str | None = None) -> Markup:
@@ -25,8 +21,7 @@ def _prose(text: str, lesson: str | None = None) -> Markup:
 
 
 def _phrase(text: str, lesson: str | None = None) -> Markup:
-    """Markdown without a paragraph around it."""
-    return Markup(_MARKDOWN.renderInline(fill(text, lesson)))
+    return inline(fill(text, lesson))
 
 
 def render(name: str) -> str:
@@ -36,13 +31,12 @@ def render(name: str) -> str:
         "exam": exam,
         "models": models.all_models(),
         "workshop": workshop,
+        "timing": timing(),
         "Exercise": Exercise,
         "Mission": Mission,
         "Challenge": Challenge,
         "prose": _prose,
         "phrase": _phrase,
-        "replace": replace,
-        "scenario": lambda name: load_scenario(TEMPLATES / name),
     }
     return PAGES.get_template(name).render(known)
 

@@ -13,6 +13,7 @@ from . import format_1
 FILE = Path("progress.jsonl")
 FORMAT = 2
 TEST = "test"  # in place of a lesson's id: the test before and after the course
+TEAM = "your_team"  # the id of a workshop's own page, whose quiz has the trainer's questions
 RESET = "reset"  # in place of a part: the lesson starts again, and its history stays
 
 

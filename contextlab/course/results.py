@@ -31,16 +31,17 @@ class _Header(msgspec.Struct):
     version: Annotated[int, msgspec.Meta(ge=1)]
 
 
-class Results(_Header):
+class Results(_Header, omit_defaults=True):
     """Each question's id, and that of the option chosen. The random `token` makes a learner count once."""
 
     token: Annotated[str, msgspec.Meta(min_length=1)]
     before: dict[str, str]
     after: dict[str, str]
+    own: dict[str, str] = {}  # the trainer's questions
 
     @property
     def answers(self) -> set[tuple[str, str, str]]:
-        return {(moment, q, option) for moment in MOMENTS for q, option in getattr(self, moment).items()}
+        return {(part, q, option) for part in (*MOMENTS, "own") for q, option in getattr(self, part).items()}
 
     @property
     def file_name(self) -> str:
@@ -51,8 +52,8 @@ class Results(_Header):
         return msgspec.json.format(msgspec.json.encode(self), indent=2).decode() + "\n"
 
 
-def own_results(file: Path = progress.FILE) -> Results:
-    """Only the test's own ids get in."""
+def own_results(file: Path = progress.FILE, own_options: Mapping[str, list[str]] | None = None) -> Results:
+    """Only the ids of the test get in, and those in `own_options`, which are of the trainer's questions."""
     options = known_options()
     taken = {
         moment: {
@@ -60,6 +61,12 @@ def own_results(file: Path = progress.FILE) -> Results:
         }
         for moment in MOMENTS
     }
+    judged = [e for e in progress.history(file) if e.lesson == progress.TEAM and e.correct is not None]
+    firsts = (
+        (question, next((e.value for e in judged if e.part == f"quiz/{question}" and e.value in known), None))
+        for question, known in (own_options or {}).items()
+    )
+    taken["own"] = {question: option for question, option in firsts if option}
     if not any(taken.values()):
         raise InputError("there are no results yet; take a test above first")
     token = next((e.value for e in progress.history(file) if (e.lesson, e.part) == _TOKEN), None)
@@ -180,7 +187,7 @@ def read_group(files: Mapping[str, bytes]) -> Group:
         except InputError as error:
             refused.append(str(error))
             continue
-        if _sittings(results, edition()) or _sittings(results, old_edition()):
+        if results.own or _sittings(results, edition()) or _sittings(results, old_edition()):
             read[name] = results
         else:
             refused.append(f"{name} has no complete test that this version of contextlab knows")

@@ -1,14 +1,26 @@
 """The templates in course/pages, whose layout every page shares."""
 
 import jinja2
+from markdown_it import MarkdownIt
+from markupsafe import Markup
 
+from contextlab.formats import clock
 from contextlab.simulation import facts
 
 from .catalogue import COURSE
 from .figures import JINJA
+
+_MARKDOWN = MarkdownIt()
+
+
+def inline(text: str) -> Markup:
+    """Markdown without a paragraph around it."""
+    return Markup(_MARKDOWN.renderInline(text))
+
 
 TEMPLATES = COURSE / "pages"
 PAGES = JINJA.overlay(
     loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=jinja2.select_autoescape(), lstrip_blocks=True
 )
 PAGES.globals = {**JINJA.globals, "facts": facts.all_facts()}
+PAGES.filters = {**JINJA.filters, "inline": inline, "clock": clock}

@@ -1,4 +1,4 @@
-"""The trainer's notes and timetables. They name parts, controls and options by their ids."""
+"""The trainer's notes. They name parts, controls and options by their ids."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple
@@ -9,8 +9,9 @@ from contextlab.practice import Mission, Moment
 from contextlab.simulation.errors import one_of
 from contextlab.simulation.facts import read_toml
 
-from .catalogue import COURSE, find_lesson
+from .catalogue import find_lesson
 from .controls import defaults, plain_id
+from .figures import fill
 from .parts import Exercise, Explorer
 from .questions import Option, Question, questions
 
@@ -36,7 +37,11 @@ class Extra(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Note(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Texts are Markdown with {{ figures }}. `expect` estimates how many hands each option of the vote gets."""
+    """Texts are Markdown with {{ figures }}. `expect` estimates how many hands each option of the vote gets.
+
+    `debrief` needs only the vote and the demonstration, and `after_pairs` the pair work too.
+    `for_room` has a remark for a team that pays by "api" or by "subscription", or has a certain plan.
+    """
 
     misconception: str
     vote: str
@@ -46,45 +51,11 @@ class Note(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     step: list[Step]
     exercise: str = ""
     pairs: str = ""
+    after_pairs: list[str] = []
     debrief: list[str] = []
+    for_room: dict[str, str] = {}
     asked: dict[str, str] = {}
     extra: list[Extra] = []
-
-
-class Slot(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A "taught" lesson has every part of its notes; a "shown" one has no pair exercise."""
-
-    minutes: int
-    kind: Literal["taught", "shown", "alone", "break", "other"]
-    lessons: list[str] = []
-    what: str = ""
-
-
-class Cut(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    lesson: str
-    minutes: int
-    how: str
-
-
-class Timetable(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    title: str
-    minutes: int
-    suits: str
-    keep: str
-    slot: list[Slot]
-    cut: list[Cut]
-
-
-class Timing(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """The pairs get what the vote, the demonstration and the debrief leave of a slot."""
-
-    vote_minutes: int
-    demonstration_minutes: int
-    debrief_minutes: int
-    timetable: list[Timetable]
-
-    def pair_minutes(self, slot: Slot) -> int:
-        return slot.minutes - self.vote_minutes - self.demonstration_minutes - self.debrief_minutes
 
 
 class Played(NamedTuple):
@@ -93,12 +64,19 @@ class Played(NamedTuple):
     headline: str
 
 
-def timing() -> Timing:
-    return read_toml(COURSE / "timetables.toml", Timing)
-
-
 def note(lesson: str) -> Note:
     return read_toml(find_lesson(lesson).folder / "notes.toml", Note)
+
+
+def filled_note(lesson: str) -> Note:
+    def filled(found: Any) -> Any:
+        if isinstance(found, dict):
+            return {key: filled(entry) for key, entry in found.items()}
+        if isinstance(found, list):
+            return list(map(filled, found))
+        return fill(found, lesson) if isinstance(found, str) else found
+
+    return msgspec.convert(filled(msgspec.to_builtins(note(lesson))), Note)
 
 
 def vote(lesson: str) -> tuple[Question, list[tuple[Option, str]]]:

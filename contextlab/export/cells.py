@@ -14,8 +14,8 @@ from contextlab.course.catalogue import find_lesson
 from contextlab.course.controls import defaults
 from contextlab.course.figures import fill
 from contextlab.course.notebooks import NOTEBOOK_ONLY, PART, own_code
-from contextlab.course.overview import overview_html
-from contextlab.course.parts import Challenge, Exercise, Explorer
+from contextlab.course.overview import OwnPage, overview_html
+from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart
 from contextlab.course.progress import TEST
 from contextlab.course.questions import questions
 from contextlab.practice import Mission
@@ -35,12 +35,12 @@ TEMPLATES.globals["html"] = html
 _ABOUT_RUNNING = re.compile(r"^.*Shift\+Enter.*\n?", re.MULTILINE)
 
 
-def notebook_html(path: Path, listed: Collection[str] = ()) -> str:
+def notebook_html(path: Path, listed: Collection[str] = (), own: OwnPage | None = None) -> str:
     """`listed` has the ids of the lessons that the contents page shows."""
     notebook = nbformat.read(path, as_version=4)
     lesson = notebook.metadata.get("contextlab", {}).get("lesson", "")
     cells = [
-        f'<div data-cell="{escape(cell.id)}">{"".join(_cell(cell, lesson, listed))}</div>'
+        f'<div data-cell="{escape(cell.id)}">{"".join(_cell(cell, lesson, listed, own))}</div>'
         for cell in notebook.cells
         if NOTEBOOK_ONLY not in cell.metadata.get("tags", [])
     ]
@@ -53,17 +53,17 @@ def macro(name: str, *arguments: Any) -> str:
     return str(getattr(TEMPLATES.get_template("parts.html").module, name)(*arguments))
 
 
-def _cell(cell: Any, lesson: str, listed: Collection[str]) -> Iterator[str]:
+def _cell(cell: Any, lesson: str, listed: Collection[str], own: OwnPage | None) -> Iterator[str]:
     if cell.cell_type == "markdown":
         yield html.markdown(_ABOUT_RUNNING.sub("", cell.source))
     elif cell.cell_type == "code":
         if code := own_code(cell):
             yield macro("code", code)
         for output in cell.outputs:
-            yield _output(output, lesson, listed)
+            yield _output(output, lesson, listed, own)
 
 
-def _output(output: Any, lesson: str, listed: Collection[str]) -> str:
+def _output(output: Any, lesson: str, listed: Collection[str], own: OwnPage | None) -> str:
     data = output.get("data") or {"text/plain": output.text}
     identity = data.get(PART, {})
     match identity.get("kind"), identity.get("name"):
@@ -74,16 +74,14 @@ def _output(output: Any, lesson: str, listed: Collection[str]) -> str:
         case "test", moment:
             return macro("test", TEST, moment, {form: exam.form_questions(form) for form in exam.FORMS})
         case "hand-in", _:
-            options = exam.edition().options
-            return macro(
-                "hand_in", {"format": results.FORMAT, "version": results.VERSION, "options": options}
-            )
+            options = {"options": exam.edition().options, "own": list(own.options.items()) if own else []}
+            return macro("hand_in", {"format": results.FORMAT, "version": results.VERSION, **options})
         case "start", _:  # its button stands under the title here
             return ""
         case "progress", _:
-            return macro("contents", overview_html(listed))
+            return macro("contents", overview_html(listed, own))
         case "explorer" | "exercise" | "mission" | "challenge", name:
-            return _part(lesson, name)
+            return part_html(lesson, name, find_lesson(lesson).parts[name])
         case "live", _:
             return macro("live", identity["description"])
     if "image/png" in data:
@@ -93,8 +91,8 @@ def _output(output: Any, lesson: str, listed: Collection[str]) -> str:
     return f'<div class="saved">{saved}</div>'
 
 
-def _part(lesson: str, name: str) -> str:
-    match part := find_lesson(lesson).parts[name]:
+def part_html(lesson: str, name: str, part: LessonPart) -> str:
+    match part:
         case Explorer():
             values = defaults(part.controls)
             view, retyped = (

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
@@ -9,7 +10,7 @@ import msgspec
 from contextlab.output import refuse_unwritable_folder, write_atomically
 from contextlab.simulation.errors import InputError
 
-MANIFEST = ".contextlab-site.json"
+SITE = ".contextlab-site.json"
 
 
 class _Manifest(msgspec.Struct):
@@ -17,46 +18,57 @@ class _Manifest(msgspec.Struct):
     digests: dict[str, str]
 
 
-def own_files(folder: Path) -> list[Path]:
-    """What the last export left there. Refuses a folder that is neither new, empty, nor such an export."""
+def own_files(folder: Path, manifest: str = SITE) -> list[Path]:
+    """What was last written there. A site takes only a folder that is new, empty, or an earlier site."""
     refuse_unwritable_folder(folder if folder.is_dir() else folder.parent)
     if not os.path.lexists(folder) or (folder.is_dir() and not any(folder.iterdir())):
         return []
     try:
-        written = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=_Manifest).digests
+        written = msgspec.json.decode((folder / manifest).read_bytes(), type=_Manifest).digests
     except (OSError, msgspec.DecodeError):
+        if manifest != SITE:
+            return []
         raise InputError(
             f"{folder} exists and is not a site that contextlab wrote; choose another name"
         ) from None
-    ours = {name: path for name, path in _files(folder).items() if name in written}
-    for name, path in ours.items():
-        if path.is_symlink() or _digest(path) != written[name]:
+    ours = {
+        folder / name: digest
+        for name, digest in written.items()
+        if (folder / name).is_file() and (folder / name).parent.resolve().is_relative_to(folder.resolve())
+    }
+    for path, digest in ours.items():
+        if path.is_symlink() or _digest(path.read_bytes()) != digest:
             raise InputError(
                 f"{path} was changed after contextlab wrote it; move it away, or choose another folder"
             )
-    return list(ours.values())
+    return list(ours)
 
 
 def replace_own_files(folder: Path, built: Path) -> None:
+    found = (path for path in built.rglob("*") if path.is_file())
+    write_own_files(folder, {path.relative_to(built).as_posix(): path.read_bytes() for path in found})
+
+
+def write_own_files(folder: Path, files: Mapping[str, bytes], manifest: str = SITE) -> None:
     """Other files, such as .git or CNAME, stay."""
-    old, new = set(own_files(folder)), _files(built)
-    for name in new:
+    old = set(own_files(folder, manifest))
+    for name in files:
+        above = [folder / parent for parent in Path(name).parents][:-1]
+        foreign = [path for path in above if path.is_symlink() or (path.is_file() and path not in old)]
         if os.path.lexists(folder / name) and folder / name not in old:
-            raise InputError(f"{folder / name} is not contextlab's; move it away, or choose another folder")
+            foreign.append(folder / name)
+        if foreign:
+            raise InputError(f"{foreign[0]} is not contextlab's; move it away, or choose another folder")
     for path in old:
         path.unlink()
     folder.mkdir(exist_ok=True)
-    # The manifest goes first, so that an interrupted export can be repeated.
-    manifest = _Manifest(1, {name: _digest(path) for name, path in new.items()})
-    write_atomically(folder / MANIFEST, msgspec.json.encode(manifest))
-    for name, path in new.items():
+    # The manifest goes first, so that an interrupted run can be repeated.
+    listed = _Manifest(1, {name: _digest(content) for name, content in files.items()})
+    write_atomically(folder / manifest, msgspec.json.encode(listed))
+    for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(folder / name, path.read_bytes())
+        write_atomically(folder / name, content)
 
 
-def _files(folder: Path) -> dict[str, Path]:
-    return {path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_file()}
-
-
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

@@ -21,6 +21,7 @@ _SERVER_ONLY = [
     "jupyterlab",
     "jupyterlab-widgets",
     "psutil",
+    "sphinx-revealjs",
     "vl-convert-python",
     "widgetsnbextension",
 ]

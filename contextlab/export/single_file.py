@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from contextlab.charts.offline import stylesheet, vega_bundle, view_script
 from contextlab.course.catalogue import LESSONS, all_lessons, find_lesson
 from contextlab.course.overview import overview_script
-from contextlab.course.progress import TEST
+from contextlab.course.progress import TEAM, TEST
 from contextlab.practice import page as terminal
 from contextlab.workers import in_workers
 
@@ -20,7 +20,7 @@ from .cells import PAGE, TEMPLATES, macro, notebook_html
 
 SIGNATURE = '<!doctype html><html lang="en" data-contextlab-course="1">'
 # One module, in which each file may use those before it.
-SCRIPTS = ("storage", "progress", "settings", "questions", "results", "parts", "place", "navigation", "main")
+SCRIPTS = ("progress", "settings", "questions", "results", "parts", "place", "navigation", "main")
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,13 @@ def course_html(lessons: Iterable[str] = ()) -> str:
     return assembled(dict(zip(paths, bodies, strict=True)))
 
 
-def assembled(bodies: Mapping[Path, str]) -> str:
+def assembled(bodies: Mapping[Path, str], *, for_lms: bool = False) -> str:
+    storage = ("suspend", "lms") if for_lms else ("storage",)
     names = [path.name for path in bodies]
-    scripts = [(PAGE / f"{name}.js").read_text(encoding="utf-8") for name in SCRIPTS]
+    scripts = [(PAGE / f"{name}.js").read_text(encoding="utf-8") for name in (*storage, *SCRIPTS)]
     return TEMPLATES.get_template("course.html").render(
         signature=SIGNATURE,
+        for_lms=for_lms,
         version=version("contextlab"),
         pages=[page(path, body, names) for path, body in bodies.items()],
         style=stylesheet() + terminal.stylesheet() + (PAGE / "page.css").read_text(encoding="utf-8"),
@@ -89,7 +91,7 @@ def page(path: Path, body: str, names: Collection[str]) -> Page:
     body = re.sub(r'(?s)<a href="(?!https?:|#about")([^"]*)"( title="[^"]*")?>(.*?)</a>', link, body)
     body = re.sub(r'<a (?=href="https?:)', '<a target="_blank" rel="noopener" ', body)
     lessons = {lesson.notebook.stem: lesson.id for lesson in all_lessons().values()}
-    lesson = {**lessons, "before-and-after": TEST}.get(path.stem, "")
+    lesson = {**lessons, "before-and-after": TEST, "your-team": TEAM}.get(path.stem, "")
     return Page(path.stem, title, re.sub(r"<h([1-6])>(.*?)</h\1>", heading, body), lesson)
 
 

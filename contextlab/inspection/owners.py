@@ -1,17 +1,13 @@
-"""Whose a file is. Git is not run: a repository's own configuration can make it start programs."""
+"""Whose a file is."""
 
 import os
-from contextlib import suppress
-from functools import cached_property
-from pathlib import Path
-
-from pathspec import GitIgnoreSpec
 
 from contextlab.simulation.settings import table
 
 from .configuration import Configuration
-from .disk import Layout, read_or_nothing
+from .disk import Layout
 from .finding import Owner
+from .ignoring import Ignored
 from .search import Repository
 
 _VENDORED = {
@@ -29,7 +25,7 @@ _PERSONAL = {"CLAUDE.local.md", "settings.local.json"}
 class Owners:
     def __init__(self, layout: Layout, repository: Repository, configuration: Configuration) -> None:
         self._layout, self._repository = layout, repository
-        self._patterns: dict[Path, GitIgnoreSpec] = {}
+        self.is_ignored = Ignored(repository).covers
         # `npx skills` notes here what it has copied into the project.
         self._installed = table(
             configuration.read(repository.root / "skills-lock.json", quiet=True).content, "skills"
@@ -59,45 +55,3 @@ class Owners:
         if self.is_ignored(path):
             return Owner.OTHERS if folders and self.is_ignored(folders[0], is_folder=True) else Owner.YOU
         return Owner.TEAM
-
-    def is_ignored(self, path: Path, *, is_folder: bool = False) -> bool:
-        """Does git leave it out? The path need not exist."""
-        root = self._repository.root
-        if not path.is_relative_to(root):
-            return False
-        steps = path.relative_to(root).parts
-        if self._is_tracked("/".join(steps)):
-            return False
-        for depth in range(1, len(steps) + 1):  # nothing comes back from an ignored folder
-            ending = "/" if is_folder or depth < len(steps) else ""
-            verdicts = (
-                self._spec(root.joinpath(*steps[:at])).check_file("/".join(steps[at:depth]) + ending).include
-                for at in reversed(range(depth))
-            )
-            if next((verdict for verdict in verdicts if verdict is not None), False):
-                return True
-        return False
-
-    def _is_tracked(self, path: str) -> bool:
-        """An entry of git's index ends with the length of its path, and the path."""
-        name = os.fsencode(path)
-        return min(len(name), 0xFFF).to_bytes(2) + name + b"\0" in self._index
-
-    @cached_property
-    def _index(self) -> bytes:
-        return read_or_nothing(self._repository.git_folder / "index")
-
-    def _spec(self, folder: Path) -> GitIgnoreSpec:
-        if folder not in self._patterns:
-            is_root = folder == self._repository.root
-            files = [
-                *([self._repository.main / ".git/info/exclude"] if is_root else []),
-                folder / ".gitignore",
-            ]
-            spec = GitIgnoreSpec.from_lines([])
-            for file in files:
-                for line in read_or_nothing(file).decode("utf-8-sig", "replace").splitlines():
-                    with suppress(ValueError):  # git, too, passes over a pattern that it cannot read
-                        spec += GitIgnoreSpec.from_lines([line])
-            self._patterns[folder] = spec
-        return self._patterns[folder]

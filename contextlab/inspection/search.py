@@ -132,7 +132,7 @@ def stray_skills(layout: Layout, listed: Iterable[str]) -> Iterator[tuple[str, S
                     yield inner, Stray.DEEP if between else Stray.SPELLING
 
 
-def _instructions_in(layout: Layout, prefix: str) -> Iterator[str]:
+def instructions_in(layout: Layout, prefix: str) -> Iterator[str]:
     yield from (prefix + name for name in _NAMES)
     yield from markdown_below(layout, f"{prefix}.claude/rules")
 
@@ -146,7 +146,7 @@ def outside_and_above(layout: Layout, repository: Repository) -> Iterator[str]:
     machine = layout.machine
     for up, folder in enumerate(machine.upwards(layout.root)):
         prefix = "../" * up
-        paths = list(_instructions_in(layout, prefix))
+        paths = list(instructions_in(layout, prefix))
         if folder.is_relative_to(repository.main) and not folder.is_relative_to(repository.root):
             # A worktree inside its main checkout has its own copy of all that git tracks.
             paths = [f"{prefix}CLAUDE.local.md"]
@@ -173,7 +173,7 @@ def below(layout: Layout) -> tuple[list[str], bool]:
         inside = entries(folder)
         names = {entry.name for entry in inside} if prefix else set()
         if ".claude" in names:
-            found += [*_instructions_in(layout, prefix), *skills_in(layout, f"{prefix}.claude")]
+            found += [*instructions_in(layout, prefix), *skills_in(layout, f"{prefix}.claude")]
         else:
             found += [prefix + name for name in _NAMES if name in names]
         waiting.extend(

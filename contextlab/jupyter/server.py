@@ -11,7 +11,7 @@ from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelMana
 from jupyter_server.utils import ApiPath
 from tornado.ioloop import IOLoop
 
-from .shipped import shipped_notebooks
+from .shipped import notebooks_for
 
 KERNEL = "python3"
 REFILL_SECONDS = 5  # the lesson that has just opened needs the processor first
@@ -28,7 +28,7 @@ class WarmKernels(AsyncMappingKernelManager):
 
     @cached_property
     def shipped(self) -> dict[str, dict[str, Any]]:
-        return shipped_notebooks()
+        return notebooks_for(Path(self.root_dir))
 
     def keep_spare(self) -> None:
         self._spare = self._spare or asyncio.ensure_future(self._start_for_lesson())
@@ -65,6 +65,6 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 def _load_jupyter_server_extension(server: ServerApp) -> None:
     page = server.web_app.settings.setdefault("page_config_data", {})
-    page["contextlab"] = {"kernel": KERNEL, "notebooks": shipped_notebooks()}
+    page["contextlab"] = {"kernel": KERNEL, "notebooks": notebooks_for(Path(server.root_dir))}
     if isinstance(server.kernel_manager, WarmKernels):
         IOLoop.current().add_callback(server.kernel_manager.keep_spare)

@@ -44,8 +44,8 @@ def obey(moment: "Moment", typed: str) -> None:
         raise InputError(f"That is {len(typed):,} characters. This terminal takes up to {MAX_CHARACTERS:,}.")
     word, rest = (*typed.split(maxsplit=1), "", "")[:2]
     name = _ALIASES.get(word.lower(), word.lower())
-    for number, sentence in enumerate(moment.mission.sentences, 1):
-        rest, typed = (re.sub(rf"(?<!\S)#{number}(?!\S)", sentence, text) for text in (rest, typed))
+    marked = {f"#{number}": sentence for number, sentence in enumerate(moment.mission.sentences, 1)}
+    rest, typed = (re.sub(r"\S+", lambda word: marked.get(word[0], word[0]), text) for text in (rest, typed))
     if not moment.scene and moment.mission.scenes and name not in LOOKS:
         raise InputError("This mission is over. Choose Undo, What if… or Start again.")
     if name in COMMANDS:

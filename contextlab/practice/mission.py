@@ -118,6 +118,13 @@ class Mission:
     start_hour: float = 9
     hint: str = ""
     lesson: str = ""  # what the debrief ends on
+    project_source: str = ""  # for the shown Python, where `project` cannot be imported: a line that sets it
+
+    @property
+    def button_lines(self) -> list[str]:
+        return list(
+            dict.fromkeys([NEXT, *(choice.line for scene in self.scenes for choice in scene.choices)])
+        )
 
     @property
     def solution(self) -> str:

@@ -118,7 +118,7 @@ def _opening_python(mission: Mission) -> list[str]:
     options = "".join(f", {name}={source.literal(value)}" for name, value in mission.options.items())
     return [
         "from contextlab.simulation import Hook, Quota, Session, filler",
-        f"from {project.__module__} import {project.__name__}",
+        mission.project_source or f"from {project.__module__} import {project.__name__}",
         "",
-        f"session = Session(project={project.__name__}(){options})",
+        f"session = Session(project={'project' if mission.project_source else f'{project.__name__}()'}{options})",
     ]

@@ -111,7 +111,8 @@ function mountPicture(root, { withDisk, onOpen = () => {} }) {
   const placeOf = (node) => places.get(node);
   function measure() {
     const origin = stage.getBoundingClientRect();
-    const place = ({ left, top, width, height }) => ({ left: `${left - origin.left}px`, top: `${top - origin.top}px`, width: `${width}px`, height: `${height}px` });
+    const px = (length) => `${(length * stage.offsetWidth) / (origin.width || 1)}px`; // a slide is scaled to its screen
+    const place = ({ left, top, width, height }) => ({ left: px(left - origin.left), top: px(top - origin.top), width: px(width), height: px(height) });
     const nodes = [wall, ...wall.querySelectorAll(".pt-tile, .pt-room"), ...files.children, ...meters.children];
     places = new Map(nodes.map((node) => [node, place(node.getBoundingClientRect())]));
   }

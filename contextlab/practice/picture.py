@@ -11,6 +11,7 @@ from contextlab.simulation.context import tokens_of
 from contextlab.simulation.fate import Outlook
 from contextlab.simulation.ledger import MAIN
 from contextlab.simulation.loading import Item, Loads
+from contextlab.simulation.quota import plans
 
 from . import source, tiles
 from .mission import of_limit
@@ -103,9 +104,14 @@ def _meters(moment: Moment, play: Play) -> Iterator[Data]:
     yield meter("cache", "Cache", state, note, [("Cache read", minutes / play.cache.minutes)], is_cold)
 
     if play.meter:
-        share, resets_at = min(play.meter.reading(play.seconds).five_hour_share, 1), play.meter.resets_at[0]
+        used, (five_hours, week) = play.meter.reading(play.seconds), play.meter.resets_at
+        limit, share, resets_at = (
+            ("Five-hour limit", used.five_hour_share, five_hours)
+            if plans()[play.meter.quota.plan].five_hour_limit
+            else ("Weekly limit", used.weekly_share, week)
+        )
         note = f"resets {moment.clock(resets_at)}" if resets_at > play.seconds else "not started"
-        yield meter("quota", "Five-hour limit", of_limit(share), note, [("Quota", share)], share >= 0.9)
+        yield meter("quota", limit, of_limit(share), note, [("Quota", share)], share >= 0.9)
 
 
 def _marks(texts: Iterable[str], followed: Followed) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from contextlab.formats import columns, counted, duration, percent, short, usd
 from contextlab.simulation import Block, Category, Kind, Ledger, Miss
+from contextlab.simulation.quota import plans
 
 from .mission import of_limit
 from .play import Play
@@ -66,10 +67,11 @@ def usage(play: Play, clock: Callable[[float], str]) -> str:
         lines.append(f"Prompt cache (main): {' · '.join(_cache_fields(play))}")
     if play.meter:
         reading, (five_hours, week) = play.meter.reading(play.seconds), play.meter.resets_at
-        for name, share, end in (
+        limits = [
             ("Current session", reading.five_hour_share, five_hours),
             ("Current week (all models)", reading.weekly_share, week),
-        ):
+        ]
+        for name, share, end in limits if plans()[play.meter.quota.plan].five_hour_limit else limits[1:]:
             resets = f" · resets {clock(end)}" if end > play.seconds else ""
             lines.append(f"{name}: {of_limit(share)} used{resets}")
     return "\n".join(lines)

@@ -59,20 +59,36 @@ def load_scenario(source: str | Path) -> Scenario:
     if not path.suffix:
         names = sorted(known.stem for known in (DATA / "scenarios").glob("*.toml"))
         path = DATA / "scenarios" / f"{one_of('scenario', str(source), names)}.toml"
+    return scenario_from(read_scenario(path), path.name)
+
+
+def read_scenario(path: Path) -> Table:
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path.name} is larger than {MAX_BYTES:,} bytes")
-    try:
-        file = read_toml(path, Table)
-        with _at(path.name):
+    with _not_too_deep(path.name):
+        return read_toml(path, Table)
+
+
+def scenario_from(table: Table, name: str) -> Scenario:
+    """From what a scenario's file holds."""
+    file = dict(table)
+    with _not_too_deep(name):
+        with _at(name):
             one_of("format", file.pop("format", None), [FORMAT])
             for key, most in (("rounds", MAX_ROUNDS), ("filler_lines", MAX_FILLER_LINES)):
                 if (total := _total(key, file, most)) > most:
                     raise InputError(f"the {key} add up to {total:,.0f}; a scenario may have {most:,} in all")
-            scenario: Scenario = _call(_scenario, file, name=path.name)
+            scenario: Scenario = _call(_scenario, file, name=name)
         scenario.run()  # so that a mistake shows now, and not in front of a class
-    except RecursionError:
-        raise InputError(f"{path.name} has too many tables inside one another") from None
     return scenario
+
+
+@contextmanager
+def _not_too_deep(name: str) -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise InputError(f"{name} has too many tables inside one another") from None
 
 
 def _total(key: str, found: object, most: int) -> float:

@@ -8,6 +8,8 @@ import msgspec
 from contextlab.simulation.facts import read_toml
 
 SETTINGS = "workshop.toml"
+COURSE, SLIDES, SCORM = "course.html", "slides.html", "scorm.zip"
+PLAN, ANSWER_KEY, PRINT, NOTEBOOKS = "plan.html", "answer-key.html", "print", "notebooks"
 RESULTS, SHARES = "results", "shares"
 SHARES_BEFORE, SHARES_AFTER = f"{SHARES}/before", f"{SHARES}/after"
 REPORT_PAGE, REPORT_TABLE = "report.html", "report.csv"

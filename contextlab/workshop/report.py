@@ -13,6 +13,7 @@ from contextlab.simulation import InputError
 from . import privacy
 from .folder import RESULTS, SHARES_AFTER, SHARES_BEFORE, Occasion, occasion
 from .learning import CONFIDENCE, Learning
+from .own_answers import OwnAnswers, own_answers
 from .usage import Usage, compare, read_shares
 
 PAGE_SIGNATURE = "<!doctype html><!-- contextlab workshop report -->"
@@ -30,6 +31,7 @@ class Report:
     usage: Usage | None
     has_shares: bool
     has_left_out: bool
+    own_answers: list[OwnAnswers]
 
     @property
     def title(self) -> str:
@@ -56,7 +58,8 @@ def read_report(folder: Path) -> tuple[Report, list[str]]:
     old = old.without(learning.cohort) if learning else old  # nobody is in two groups
     old_learning = Learning.of(old)
     usage = compare(shares, held.date)
-    notes = [f"Left out: {reason}." for reason in refused]
+    answers, notes = own_answers(folder, group.learners)
+    notes += [f"Left out: {reason}." for reason in refused]
     if shares:
         notes += _usage_notes(usage, held)
     report = Report(
@@ -68,6 +71,7 @@ def read_report(folder: Path) -> tuple[Report, list[str]]:
         usage if usage and usage.may_be_shown else None,
         bool(shares),
         bool(refused),
+        answers,
     )
     return report, notes
 

@@ -43,10 +43,13 @@ def _rows(report: Report) -> Iterator[Row]:
     yield _row("report", "title", "Title", value=_as_text(report.title))
     if report.occasion.date:
         yield _row("report", "date", "Date", value=str(report.occasion.date))
-    yield _row("report", "people", "People who handed in a test", value=report.took_part)
+    yield _row("report", "people", "People who handed in results", value=report.took_part)
     for section, learning in (("test", report.learning), ("old_test", report.old_learning)):
         if learning:
             yield from _learning_rows(section, learning)
+    for one in report.own_answers:
+        yield _row("own_question_answered", one.id, _as_text(one.ask), value=one.answered)
+        yield _row("own_question_right", one.id, _as_text(one.ask), value=one.right)
     if report.usage:
         yield from _usage_rows(report.usage)
 

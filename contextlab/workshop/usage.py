@@ -37,16 +37,22 @@ class Usage(NamedTuple):
 
 
 def read_shares(folder: Path) -> tuple[Shares, list[str]]:
-    """Also a sentence for each file that was left out, with its name."""
+    """Those in a workshop's folder. Also a sentence for each file that was left out, with its name."""
+    found, refused = shares_in(folder / SHARES, f"{SHARES}/") if (folder / SHARES).exists() else ({}, [])
+    astray = [
+        name for name in found if not name.lower().startswith((f"{SHARES_BEFORE}/", f"{SHARES_AFTER}/"))
+    ]
+    refused += [f"{name}: it is in neither {SHARES_BEFORE} nor {SHARES_AFTER}" for name in astray]
+    return {name: sessions for name, sessions in found.items() if name not in astray}, refused
+
+
+def shares_in(folder: Path, prefix: str = "") -> tuple[Shares, list[str]]:
     shares, refused = {}, []
-    for below, path in handed_in(folder / SHARES).items() if (folder / SHARES).exists() else ():
-        name = f"{SHARES}/{below}"
+    for below, path in handed_in(folder).items():
         try:
-            if not name.lower().startswith((f"{SHARES_BEFORE}/", f"{SHARES_AFTER}/")):
-                raise InputError(f"it is in neither {SHARES_BEFORE} nor {SHARES_AFTER}")
-            shares[name] = _sessions_in(path, name)
+            shares[prefix + below] = _sessions_in(path, prefix + below)
         except (InputError, OSError) as error:
-            refused.append(f"{name}: {error}")
+            refused.append(f"{prefix}{below}: {error}")
     return shares, refused
 
 
@@ -75,7 +81,7 @@ def compare(shares: Shares, workshop_day: datetime.date | None) -> Usage | None:
     else:
         return None
     history = History(without_repeats([sessions for sessions in shares.values() if sessions]))
-    owners = _owners(shares)
+    owners = owners_of(shares)
     before, after = (
         Span(len({owners[s.source] for s in part.sessions if s.totals.requests}), SpanUse.of(part.sessions))
         for part in (history.until(last), history.since(first))
@@ -83,7 +89,7 @@ def compare(shares: Shares, workshop_day: datetime.date | None) -> Usage | None:
     return Usage(before, after, last, first, bool(history.unpriced))
 
 
-def _owners(shares: Shares) -> dict[str, str]:
+def owners_of(shares: Shares) -> dict[str, str]:
     """Files that have a run of requests in common are one person's, and count once towards the five."""
     owners = {name: name for name in shares}
     first_seen: dict[int, str] = {}

@@ -38,7 +38,7 @@ LUNCH = Mission(
             "You are back. Look at the cache, and at the price of the next request.",
             "Write the test",
             _write_test,
-            [story.USAGE, story.KEEP_CAUSE],
+            [story.USAGE, story.COMPACT, story.KEEP_CAUSE],
         ),
     ],
     {"cause": "Claude knows the cause"},

@@ -10,6 +10,7 @@ from contextlab.course.results import Cohort
 from contextlab.workshop import report
 from contextlab.workshop.folder import Occasion
 from contextlab.workshop.learning import Learning
+from contextlab.workshop.own_answers import OwnAnswers
 from contextlab.workshop.usage import Span, Usage
 
 
@@ -23,8 +24,8 @@ def test_each_section_of_the_kit_prints_on_one_sheet(page):
 
 
 @pytest.mark.browser
-@pytest.mark.parametrize("old_people", [0, 5])
-def test_the_fullest_report_prints_on_one_sheet(page, old_people):
+@pytest.mark.parametrize(("old_people", "questions"), [(0, 0), (5, 0), (0, 12), (5, 12)])
+def test_the_fullest_report_prints_on_one_sheet(page, old_people, questions):
     def learning(test, people):
         """Everybody holds a misconception on every objective, and not all the same one."""
         cohort = {}
@@ -38,7 +39,12 @@ def test_the_fullest_report_prints_on_one_sheet(page, old_people):
     span = Span(12, SpanUse(10_000, 120.0, 900.0, 0.09, 7.5, 150_000))
     tests = learning(edition(), 20), learning(old_edition(), old_people)
     usage = Usage(span, span, day, day, has_unpriced=True)
-    page.set_content(report.page(report.Report(Occasion(title, day), "25", *tests, True, usage, True, True)))
+    own = [
+        OwnAnswers("x1", "A long question of the trainer's. " * 9, "at least 20", "fewer than 5")
+    ] * questions
+    page.set_content(
+        report.page(report.Report(Occasion(title, day), "25", *tests, True, usage, True, True, own))
+    )
     assert "<img src=x" in page.inner_text("h1")
     for paper in ("A4", "Letter"):
         assert len(re.findall(rb"/Type /Page\b", page.pdf(format=paper))) == 1, paper

@@ -13,17 +13,17 @@ from contextlab.course import workshop
 from contextlab.course.catalogue import COURSE, LESSONS, all_lessons, find_lesson, notebooks
 from contextlab.course.figures import bare_figures
 from contextlab.course.folder import copy_lessons
-from contextlab.course.pages import TEMPLATES
 from contextlab.course.parts import Exercise
-from contextlab.simulation import InputError, Outlook, load_scenario
+from contextlab.course.templates import TEMPLATES
+from contextlab.practice import Mission, Moment
+from contextlab.practice.screen import offered
+from contextlab.simulation import InputError
 from contextlab.simulation.facts import DATA
+from contextlab.simulation.quota import plans
 
 ROOT = Path(__file__).parents[2]
 KIT = LESSONS / "workshop"
-TIMING = workshop.timing()
 EACH_LESSON = pytest.mark.parametrize("lesson", all_lessons())
-EACH_PLAN = pytest.mark.parametrize("table", TIMING.timetable, ids=lambda table: table.title)
-QUEUE_RULE = "Never restart the production queue."
 
 
 def core_and_deeper(lesson):
@@ -36,6 +36,7 @@ def test_notes_name_parts_of_the_core_and_headings_under_go_deeper(lesson):
     note, (core, deeper) = workshop.note(lesson), core_and_deeper(lesson)
     for verb, name in (("guess", note.vote), ("explore", note.explorer), ("exercise", note.exercise)):
         assert name in re.findall(rf'lesson\.(?:{verb}|mission)\("(.*?)"\)', core)
+    assert set(note.for_room) <= {"api", "subscription", *plans()}
     assert all([note.pairs, note.debrief, note.asked, note.extra])
     for extra in note.extra:
         assert f"### {extra.heading}\n" in deeper
@@ -48,6 +49,11 @@ def test_each_step_of_a_demonstration_shows_what_the_trainer_says(lesson):
     assert len(played) >= 2
     for step, _, headline in played:
         assert step.shows in headline
+    if mission := find_lesson(lesson).parts_of(Mission).get(workshop.note(lesson).explorer):
+        moment = Moment(mission)
+        for line in (line for step, _, _ in played for line in step.lines):
+            assert line in [choice.line for choice in offered(moment)], "a slide has only the buttons"
+            moment = moment.after(line)
 
 
 def test_the_short_break_in_the_first_demonstration_changes_nothing():
@@ -76,38 +82,10 @@ def test_the_settings_in_the_answer_key_pass(lesson):
         assert exercise.check(**setting).passed
 
 
-@EACH_PLAN
-def test_a_plan_adds_up_and_leaves_time_to_work_and_to_rest(table):
-    assert sum(slot.minutes for slot in table.slot) == table.minutes
-    since_break = 0
-    for slot in table.slot:
-        assert set(slot.lessons) <= set(all_lessons())
-        since_break = 0 if slot.kind == "break" else since_break + slot.minutes
-        assert since_break <= 90
-        if slot.kind == "taught":
-            assert TIMING.pair_minutes(slot) >= 6
-        if slot.kind == "shown":
-            assert slot.minutes > TIMING.vote_minutes + TIMING.demonstration_minutes
-        if slot.kind == "alone":
-            assert all(find_lesson(lesson).core_minutes <= slot.minutes for lesson in slot.lessons)
-
-
-@EACH_PLAN
-def test_a_cut_saves_only_time_that_is_planned(table):
-    for cut in table.cut:
-        (slot,) = (slot for slot in table.slot if cut.lesson in slot.lessons)
-        assert cut.minutes <= slot.minutes
-        if "pair exercise" in cut.how:
-            assert cut.minutes == TIMING.pair_minutes(slot)
-
-
-def test_the_full_day_has_every_lesson():
-    assert {lesson for slot in TIMING.timetable[-1].slot for lesson in slot.lessons} == set(all_lessons())
-
-
 def test_no_figure_is_typed():
     written = [
         COURSE / "timetables.toml",
+        TEMPLATES / "_your-team.md",
         *COURSE.glob("*/notes.toml"),
         *(TEMPLATES / "workshop").glob("[a-zR]*.[mh]*"),
     ]
@@ -151,29 +129,6 @@ def test_the_it_note_knows_every_module_that_can_open_a_connection():
     assert found == {"agent/client.py", "commands/doctor.py", "probe/api.py"}, "update it-note.md"
     settings = json.loads((DATA / "jupyter" / "jupyter_server_config.json").read_text())
     assert f"listens on `{settings['ServerApp']['ip']}`" in (KIT / "it-note.md").read_text(encoding="utf-8")
-
-
-def test_the_scenario_guide_runs_and_prints_what_it_says(monkeypatch, capsys):
-    monkeypatch.chdir(LESSONS)
-    guide = (KIT / "own-scenario.md").read_text(encoding="utf-8")
-    exec("\n".join(re.findall(r"```python\n(.*?)```", guide, re.S)), {})
-    assert capsys.readouterr().out.startswith(re.findall(r"```text\n(.*?)```", guide, re.S)[0])
-
-
-def test_the_example_scenario_teaches_what_the_guide_says(tmp_path):
-    example = (KIT / "incident.toml").read_text(encoding="utf-8")
-
-    def play(text):
-        (tmp_path / "day.toml").write_text(text, encoding="utf-8")
-        return load_scenario(tmp_path / "day.toml").run()
-
-    compacted = play(example)
-    careless = play(re.sub(r"# The decision.*?\n\n", "", example, flags=re.S))
-    mended = play(example.replace('head = "', f'head = "{QUEUE_RULE} '))
-    assert compacted.sees(QUEUE_RULE)
-    outlooks = [day.fate(QUEUE_RULE).outlook for day in (compacted, careless, mended)]
-    assert outlooks == [Outlook.USUALLY_GONE, Outlook.USUALLY_KEPT, Outlook.GUARANTEED]
-    assert max(compacted.ledger.cost_usd, mended.ledger.cost_usd) < careless.ledger.cost_usd
 
 
 def test_the_syllabus_names_real_sections_of_every_lesson():

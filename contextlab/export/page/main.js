@@ -1,5 +1,5 @@
 // Puts the page together, and serves what is around the lessons: the menu, the notices and printing.
-const progress = openProgress(browserStorage());
+const progress = openProgress(openStorage());
 
 function showTrouble() {
   const { isUnsaved, damaged } = progress.trouble();

@@ -1,6 +1,6 @@
 // What the learner did: the entries of course/progress.py, {lesson, part, value, correct}, each with an id that sorts by time.
 // What was judged stays for good. Of the rest, such as a draft or the place, only the newest of each part stays.
-const [TEST, RESET, PLACE] = ["test", "reset", "place"];
+const [TEST, TEAM, RESET, PLACE] = ["test", "your_team", "reset", "place"];
 const randomHex = (bytes) => [...crypto.getRandomValues(new Uint8Array(bytes))].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 
 function openProgress(storage) {

@@ -1,8 +1,8 @@
-// Where the entries of progress.js are kept. Another home for them, such as an LMS, needs only these four functions:
+// Where the entries of progress.js are kept. lms.js is another home for them, with the same four functions:
 // load() gives {entries, damaged}; add(entry) and remove(entry) throw where they cannot; watch(listener) tells of other tabs.
 //
 // Each entry has a key of its own. So two tabs never write over each other, and damage costs one entry.
-function browserStorage() {
+function openStorage() {
   const PREFIX = "contextlab/2/";
   function read(key) {
     try {

@@ -25,7 +25,8 @@ const isAbout = (entry, { lesson, number }) => lesson && [lesson, number].includ
 
 export async function leftOff(app, { notebooks }) {
   const nameFor = (entry) => Object.keys(notebooks).find((name) => isAbout(entry, notebooks[name]));
-  return (await entries(app)).map(nameFor).findLast(Boolean) ?? Object.keys(notebooks)[0];
+  const first = Object.keys(notebooks).find((name) => notebooks[name].opensFirst) ?? Object.keys(notebooks)[0];
+  return (await entries(app)).map(nameFor).findLast(Boolean) ?? first;
 }
 
 export async function placeIn(app, shipped) {

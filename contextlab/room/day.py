@@ -1,0 +1,172 @@
+"""A day with one decision in it, as a mission, a vote and a chart. All three come from the same plays."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from contextlab.charts.common import cost_bars, cost_rows
+from contextlab.course.parts import Explorer, View
+from contextlab.course.questions import Option, Question
+from contextlab.formats import counted, duration, percent, short, usd
+from contextlab.practice import Choice, Mission, Moment, Play, Scene
+from contextlab.practice.mission import NEXT
+from contextlab.simulation import InputError, Ledger, Project
+
+from .text import literal
+
+Steps = Sequence[Mapping[str, Any]]
+COMPACT, FOCUS, CLEAR = "/compact", "/compact #1", "/clear"
+_LABELS = {COMPACT: "/compact", FOCUS: "/compact with a focus", CLEAR: "/clear"}
+_TIE_SHARE = 0.02
+_SAME_WORK = "The simulation does the same work after each choice, and counts API list prices."
+
+
+class Way(NamedTuple):
+    """One answer to the decision, played to the end of the day."""
+
+    id: str
+    label: str
+    choices: tuple[str, ...]  # one for each scene
+    ledger: Ledger
+    keeps: bool
+
+    @property
+    def outcome(self) -> str:
+        return f"That costs {usd(self.ledger.cost_usd)}" + (
+            "." if self.keeps else ", and the sentence is lost."
+        )
+
+
+def play_steps(day: Play, steps: Steps) -> None:
+    """The steps have been checked. After another choice one may be impossible, such as a /rewind."""
+    for step in steps:
+        arguments = dict(step)
+        verb, inner = getattr(day, arguments.pop("do")), arguments.pop("step", [])
+        with suppress(InputError):
+            if step["do"] in ("subagent", "fork"):
+                with verb(**arguments) as agent:
+                    play_steps(agent, inner if isinstance(inner, list) else [inner])
+            else:
+                verb(**arguments)
+
+
+@dataclass(frozen=True, eq=False)
+class Day:
+    """The decision comes after `before`. The work in `after` needs the sentence `keep`, if there is one."""
+
+    title: str
+    project: Project
+    project_source: str
+    options: Mapping[str, Any]
+    before: Steps
+    break_minutes: float
+    after: Steps
+    keep: str = ""
+    followed: Sequence[str] = ()
+
+    def _go_on(self, day: Play) -> None:
+        if self.keep:
+            day.needs(self.keep, "keep", has="Claude still has mark 1.", lacks="Claude no longer has mark 1.")
+        play_steps(day, self.after)
+
+    @cached_property
+    def _draft(self) -> Mission:
+        lines = [COMPACT, *([FOCUS] if self.keep else []), CLEAR]
+        choices = [Choice("/context"), *(Choice(line, _LABELS[line]) for line in lines)]
+        task = "The work goes on, and it needs mark 1." if self.keep else "The work goes on."
+        scenes = [Scene(task, "Go on with the work", self._go_on, choices, needs_opus=False)]
+        if self.break_minutes:
+            text = f"A break of {duration(self.break_minutes)} is coming. What do you do before it?"
+            pause = Scene(text, "Take the break", lambda day: day.wait(self.break_minutes), choices)
+            scenes.insert(0, replace(pause, needs_opus=False))
+        return Mission(
+            self.title,
+            lambda: self.project,
+            self.options,
+            lambda day: play_steps(day, self.before),
+            scenes,
+            {"keep": "Keep mark 1"} if self.keep else {},
+            [*filter(None, [self.keep]), *self.followed],
+            slack=0.05,
+            hint="Watch the price of the next request, and the marks under the window. You can undo any choice.",
+            project_source=self.project_source,
+        )
+
+    @cached_property
+    def start(self) -> Moment:
+        return Moment(self._draft)
+
+    def _way(self, name: str, label: str, now: str, later: str = "") -> Way:
+        choices = (now, later) if self.break_minutes else (now,)
+        end = self.start.played(line for choice in choices for line in (choice, NEXT) if line).play
+        return Way(name, label, choices, end.ledger[len(self.start.play.ledger) :], "keep" not in end.mishaps)
+
+    @cached_property
+    def ways(self) -> list[Way]:
+        when = " before the break" if self.break_minutes else ""
+        ways = [self._way("go-on", "Just go on", ""), self._way("compact", f"/compact{when}", COMPACT)]
+        if not ways[-1].keeps:
+            ways.append(self._way("focus", f"/compact with a focus{when}", FOCUS))
+        if self.break_minutes:
+            line = ways[-1].choices[0]
+            ways.append(self._way("later", f"{_LABELS[line]} after the break", "", line))
+        return [*ways, self._way("clear", "/clear", CLEAR)]
+
+    @cached_property
+    def best(self) -> Way:
+        return min(self.ways, key=lambda way: (not way.keeps, way.ledger.cost_usd))
+
+    def _is_right(self, way: Way) -> bool:
+        is_as_cheap = way.ledger.cost_usd <= self.best.ledger.cost_usd * (1 + _TIE_SHARE)
+        return is_as_cheap and way.keeps == self.best.keeps
+
+    @property
+    def finding(self) -> str:
+        cost = usd(self.best.ledger.cost_usd)
+        if self.keep and self.best.keeps:
+            return f"The cheapest choice that keeps the sentence: {self.best.label}, for {cost}."
+        return f"The cheapest choice: {self.best.label}, for {cost}."
+
+    @cached_property
+    def mission(self) -> Mission:
+        scenes = zip(self._draft.scenes, self.best.choices, strict=True)
+        goals = self._draft.goals if self.best.keeps else {}
+        best = [replace(scene, best=choice) for scene, choice in scenes]
+        return replace(self._draft, scenes=best, goals=goals, lesson=_SAME_WORK)
+
+    def vote(self, name: str) -> Question:
+        requests = counted(len(self.ways[0].ledger), "request")
+        sentences = [f"The context holds {short(self.start.play.context.tokens)} tokens."]
+        sentences.append(
+            f"A break of {duration(self.break_minutes)} is coming, and then {requests} of work."
+            if self.break_minutes
+            else f"The rest of the work takes {requests}."
+        )
+        sentences.append(
+            f"That work needs this sentence: *“{literal(self.keep)}”* Which is the cheapest choice that keeps it?"
+            if self.keep and self.best.keeps
+            else "That work needs nothing from the conversation. Which is the cheapest choice?"
+        )
+        options = [Option(way.id, way.label, way.outcome, self._is_right(way)) for way in self.ways]
+        return Question(name, " ".join(sentences), options, self.finding)
+
+    def view(self) -> View:
+        def name(way: Way) -> str:
+            return way.label if way.keeps else f"{way.label} (loses it)"
+
+        note = _SAME_WORK
+        if quota := self.options.get("quota"):
+            usual, best = (quota.units(way.ledger) / quota.weekly_units for way in (self.ways[0], self.best))
+            note += (
+                f" Of a week on your plan, just going on uses {percent(usual)}, and this choice {percent(best)}."
+                " The plan's size is an assumption."
+            )
+        return View(
+            self.finding, {"costs": cost_rows({name(way): way.ledger for way in self.ways})}, note=note
+        )
+
+    @property
+    def chart(self) -> Explorer:
+        return Explorer([], self.view, cost_bars)

@@ -1,0 +1,77 @@
+"""The page "Your team": its parts, its questions and its cells. course/pages/_your-team.md has its words."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from contextlab.course.controls import slider
+from contextlab.course.parts import Explorer, LessonPart
+from contextlab.course.progress import TEAM
+from contextlab.course.questions import Option, Question, Questions
+from contextlab.course.templates import PAGES
+from contextlab.formats import short
+
+from .billing import break_explorer
+from .day import Day
+from .model import NOTEBOOK, TITLE, OwnQuestion, Room
+from .scenarios import scenario_day
+from .set_up import set_up_day, start_up
+from .text import literal
+
+P = TypeVar("P")
+
+
+class Cell(NamedTuple):
+    is_code: bool
+    source: str
+
+
+class TeamLesson:
+    id, notebook = TEAM, Path(NOTEBOOK)
+
+    def __init__(self, room: Room) -> None:
+        self.room = room
+
+    @cached_property
+    def days(self) -> dict[str, Day]:
+        return {name: scenario_day(self.room, number) for number, name in enumerate(self.room.day_names, 1)}
+
+    @cached_property
+    def parts(self) -> dict[str, LessonPart]:
+        room = self.room
+        parts: dict[str, LessonPart] = {"break": break_explorer(room)}
+        for name, day in self.days.items():
+            parts |= {name: day.mission, f"{name}-costs": day.chart}
+        if room.repository:
+            parts |= {"start-up": start_up(room.repository), "set-up": set_up_day(room).mission}
+        if room.team:
+            from contextlab.charts.team import savings_chart
+
+            window = slider("window", "Window for everybody", sorted(room.team), max(room.team), short)
+            parts["team"] = Explorer([window], lambda window: room.team[window], savings_chart)
+        return parts
+
+    def parts_of(self, kind: type[P]) -> dict[str, P]:
+        return {name: part for name, part in self.parts.items() if isinstance(part, kind)}
+
+    @cached_property
+    def questions(self) -> Questions:
+        votes = [day.vote(name) for name, day in self.days.items()]
+        return Questions(votes, [_asked(question) for question in self.room.questions])
+
+
+def _asked(own: OwnQuestion) -> Question:
+    options = [Option(name, text, "", text == own.right) for name, text in own.options.items()]
+    answer = f"The answer: **{literal(own.right)}**"
+    return Question(own.id, literal(own.ask), options, f"{answer}\n\n{literal(own.why)}")
+
+
+def cells(room: Room) -> list[Cell]:
+    """No word of the trainer's gets into a code cell, because those run unasked."""
+    titles = [str(own.table.get("title") or own.name) for own in room.scenarios]
+    text = PAGES.get_template("_your-team.md").render(
+        room=room, title=TITLE, days=dict(zip(room.day_names, titles, strict=True)), literal=literal
+    )
+    pieces = re.split(r"(?ms)^```\{code-cell\}\n(.*?)^```$", text)
+    return [Cell(place % 2 == 1, piece.strip()) for place, piece in enumerate(pieces) if piece.strip()]

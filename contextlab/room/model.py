@@ -1,0 +1,108 @@
+"""A room as data. The build writes it beside the notebooks, and a learner's kernel reads it. All text is plain."""
+
+import hashlib
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+
+from contextlab.course.folder import ROOM
+from contextlab.course.overview import OwnPage
+from contextlab.course.parts import View
+from contextlab.course.progress import TEAM
+from contextlab.simulation import InputError, Quota
+from contextlab.simulation.engine import Billing
+from contextlab.simulation.quota import plans
+
+FORMAT = 1
+NOTEBOOK, TITLE = "your-team.ipynb", "Your team"
+
+
+def _id_of(text: str) -> str:
+    return f"x{hashlib.sha256(text.encode()).hexdigest()[:8]}"  # JavaScript would sort a key of digits alone
+
+
+class OwnQuestion(msgspec.Struct, frozen=True):
+    """The ids come from the words, so that no answer is ever counted for another question or option."""
+
+    ask: str
+    right: str
+    wrong: list[str]
+    why: str = ""
+
+    @property
+    def id(self) -> str:
+        return _id_of(self.ask)
+
+    @property
+    def options(self) -> dict[str, str]:
+        """By id, in an order that tells nothing."""
+        return dict(sorted((_id_of(f"{self.ask}\0{text}"), text) for text in (self.right, *self.wrong)))
+
+
+class OwnScenario(msgspec.Struct, frozen=True):
+    """`table` is what the scenario's file holds."""
+
+    name: str
+    table: dict[str, Any]
+    decide_at: int = 0
+    keep: str = ""
+
+
+class Repository(msgspec.Struct, frozen=True):
+    """The team's instruction files, and what an inspection of them alone shows, as the rows of two tables."""
+
+    files: dict[str, str]
+    inventory: list[dict[str, str]]
+    findings: list[dict[str, str]]
+
+
+class Room(msgspec.Struct, frozen=True):
+    format: int
+    id: Annotated[str, msgspec.Meta(pattern=r"\A[a-z0-9-]{1,60}\Z")]  # it names a learner's folder
+    title: str
+    billing: Billing
+    plan: str
+    lessons: list[str]
+    questions: list[OwnQuestion] = []
+    scenarios: list[OwnScenario] = []
+    repository: Repository | None = None
+    team: dict[int, View] = {}  # by window
+
+    @property
+    def day_names(self) -> list[str]:
+        return [f"day-{number}" for number in range(1, len(self.scenarios) + 1)]
+
+    @property
+    def page(self) -> OwnPage:
+        parts = [f"{kind}/{name}" for name in self.day_names for kind in ("guess", "mission")]
+        parts += ["mission/set-up"] if self.repository else []
+        parts += [f"quiz/{question.id}" for question in self.questions]
+        options = {question.id: list(question.options) for question in self.questions}
+        return OwnPage(TEAM, TITLE, NOTEBOOK, parts, options)
+
+    @property
+    def pays(self) -> str:
+        return "An API key" if self.billing == "api" else f"A {plans()[self.plan].name} subscription"
+
+    @property
+    def session_options(self) -> dict[str, Any]:
+        return {"billing": self.billing, "quota": None if self.billing == "api" else Quota(self.plan)}
+
+
+def room_in(folder: Path = Path()) -> Room | None:
+    return read_room(folder) if (folder / ROOM).is_file() else None
+
+
+def read_room(folder: Path = Path()) -> Room:
+    try:
+        room = msgspec.json.decode((folder / ROOM).read_bytes(), type=Room)
+    except FileNotFoundError:
+        raise InputError(f"this page needs the workshop's {ROOM} beside it") from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(
+            f"{folder / ROOM} is damaged ({error}); get the workshop's notebooks again"
+        ) from None
+    if room.format != FORMAT:
+        raise InputError(f"{folder / ROOM} is of format {room.format}; update contextlab to open it")
+    return room

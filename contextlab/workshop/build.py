@@ -1,0 +1,145 @@
+"""From workshop.toml to a folder that is ready for the room."""
+
+import datetime
+import re
+import secrets
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from contextlab.course.catalogue import LESSONS, all_lessons, number_of
+from contextlab.course.exam import edition
+from contextlab.course.plan import SHOWN, Plan, Wish, plan, timing
+from contextlab.course.templates import PAGES
+from contextlab.export.own_folder import own_files, write_own_files
+from contextlab.export.single_file import assembled
+from contextlab.formats import duration
+from contextlab.output import refuse_unwritable_folder
+from contextlab.room.lesson import TeamLesson
+from contextlab.room.model import FORMAT, Room, room_in
+from contextlab.room.scenarios import scenario_day
+from contextlab.simulation import InputError
+
+from . import course, folder, scorm
+from .printed import printed_files
+from .repository import Taken, read_repository
+from .settings import Settings, read_settings
+from .slides.deck import slides_html
+from .teaching import teachings
+from .team import team_views
+
+MANIFEST = ".contextlab-workshop.json"
+_EXAMPLE_SCENARIO = "incident.toml"
+_DAYS_AHEAD = 14
+
+
+def new_workshop(place: Path) -> list[str]:
+    if (place / folder.SETTINGS).exists():
+        raise InputError(f"{place / folder.SETTINGS} exists already; choose another folder")
+    if place.exists() and not place.is_dir():
+        raise InputError(f"{place} is a file; choose a folder")
+    for name in (folder.RESULTS, folder.SHARES_BEFORE, folder.SHARES_AFTER):
+        (place / name).mkdir(parents=True, exist_ok=True)
+    refuse_unwritable_folder(place)
+    date = datetime.date.today() + datetime.timedelta(days=_DAYS_AHEAD)
+    known = {"date": date, "timing": timing(), "example": timing().example[1], "lessons": all_lessons()}
+    with suppress(FileExistsError), (place / _EXAMPLE_SCENARIO).open("xb") as scenario:
+        scenario.write((LESSONS / "workshop" / _EXAMPLE_SCENARIO).read_bytes())
+    with (place / folder.SETTINGS).open("x", encoding="utf-8") as settings:
+        settings.write(PAGES.get_template("_workshop.toml").render(known))
+    return [
+        f"Wrote {place / folder.SETTINGS}. Change what you need in it, and then run:",
+        f"  contextlab workshop build {shlex.quote(str(place))}",
+    ]
+
+
+def build_workshop(place: Path) -> list[str]:
+    """Returns what the trainer should know. Every mistake shows before the wait, and before anything is written."""
+    settings = read_settings(place)
+    own_files(place, MANIFEST)
+    room, taken, notes = _room(place, settings)
+    wish = Wish(
+        settings.minutes, room.lessons, settings.laptops, bool(taken), bool(room.team),
+        len(room.scenarios), len(room.questions),
+    )  # fmt: skip
+    with settings.file.at("minutes"):
+        timed = plan(wish)
+
+    team, lessons = TeamLesson(room), teachings(room.lessons)
+    bodies = course.bodies(team, lessons)
+    pages = {
+        folder.COURSE: assembled(bodies),
+        folder.SLIDES: slides_html(settings, timed, team, lessons, bodies),
+        **printed_files(settings, timed, team, lessons),
+    }
+    files = {name: text.encode() for name, text in pages.items()}
+    files[folder.SCORM] = scorm.package(room, assembled(bodies, for_lms=True))
+    files |= {
+        f"{folder.NOTEBOOKS}/{name}": data for name, data in course.notebook_files(room, lessons).items()
+    }
+    write_own_files(place, files, MANIFEST)
+    return [*_written(place), *(_about_repository(taken) if taken else []), *notes, *_about_plan(timed)]
+
+
+def _room(place: Path, settings: Settings) -> tuple[Room, Taken | None, list[str]]:
+    with settings.file.at("repository"):
+        taken = read_repository(settings.repository) if settings.repository else None
+    with settings.file.at("shares"):
+        views, notes = team_views(settings.shares, settings.billing) if settings.shares else ({}, [])
+    room = Room(
+        FORMAT, _room_id(place, settings.title), settings.title, settings.billing, settings.plan, settings.lessons,
+        settings.questions, settings.scenarios, taken.repository if taken else None, views,
+    )  # fmt: skip
+    for number in range(len(room.scenarios)):
+        with settings.file.at("scenario", number):
+            scenario_day(room, number + 1)
+    return room, taken, ["", *notes] if notes else []
+
+
+def _room_id(place: Path, title: str) -> str:
+    """It outlasts a new title, so that learners keep their folder, and an LMS its course."""
+    with suppress(InputError):
+        if built := room_in(place / folder.NOTEBOOKS):
+            return built.id
+    return "-".join([*re.findall(r"[a-z0-9]{2,15}", title.lower())[:3], secrets.token_hex(2)])
+
+
+def _written(place: Path) -> Iterator[str]:
+    yield f"Wrote the workshop to {place}."
+    yield f"  For the room:  {folder.COURSE}, or {folder.NOTEBOOKS}/ for `contextlab lab`, or {folder.SCORM} for an LMS"
+    yield f"  For you:       {folder.SLIDES}, {folder.PLAN}, {folder.ANSWER_KEY} and {folder.PRINT}/"
+
+
+def _about_repository(taken: Taken) -> Iterator[str]:
+    yield ""
+    yield "This text of the repository is in the course, the slides, the notebooks and the SCORM package:"
+    for name, text in taken.repository.files.items():
+        yield f"  {name}: " + ("only its size" if name in taken.sized_only else f"{len(text):,} characters")
+    if taken.left_out:
+        yield "Left out:"
+        yield from (f"  {name}: {why}" for name, why in taken.left_out.items())
+    yield "Settings, MCP servers, hooks and all files outside the repository are never taken."
+
+
+def _about_plan(timed: Plan) -> Iterator[str]:
+    wish, notes = timed.wish, []
+    if wish.has_laptops and (shown := [number_of(slot.lesson) for slot in timed.slots if slot.kind == SHOWN]):
+        notes.append(
+            f"There is no time for pair work in {', '.join(shown)}. For that, add minutes or drop a lesson."
+        )
+    if not wish.has_laptops:
+        notes.append("The plan needs no laptops. For a plan with them, write `laptops = true`.")
+    if not wish.has_test:
+        notes.append(
+            "The plan has no test before and after. For a report, ask people to take it on their own."
+        )
+    elif untaught := sorted(
+        {number_of(o.lesson) for o in edition().objectives if o.lesson not in wish.lessons}
+    ):
+        notes.append(f"The test also asks about lessons that you do not teach: {', '.join(untaught)}.")
+    if timed.minutes < wish.minutes:
+        notes.append(
+            f"The plan ends {duration(wish.minutes - timed.minutes)} early. There is room for more lessons."
+        )
+    yield from ["", *notes] if notes else []

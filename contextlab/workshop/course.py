@@ -1,0 +1,116 @@
+"""The room's course, as the pages of the single file and as notebooks."""
+
+import re
+from collections.abc import Iterator, Mapping
+from html import escape
+from pathlib import Path
+
+import msgspec
+import nbformat
+from nbformat import v4
+
+from contextlab.course import html
+from contextlab.course.catalogue import LESSONS, all_lessons, find_lesson
+from contextlab.course.folder import ROOM, shipped_files
+from contextlab.course.notebooks import PLACES_WIDGET
+from contextlab.course.overview import overview_html
+from contextlab.course.progress import TEAM
+from contextlab.course.workshop import Note
+from contextlab.export.cells import macro, notebook_html, part_html
+from contextlab.export.single_file import body_html, sources
+from contextlab.room.lesson import TeamLesson, cells
+from contextlab.room.model import NOTEBOOK, Room
+from contextlab.room.text import literal
+
+from .teaching import Teaching
+
+_CONTENTS = "contents.ipynb"
+_NEEDS_PYTHON = {
+    "own_project": "A form that inspects a folder of yours.",
+    "own_sessions": "The audit of your own sessions.",
+}
+
+
+def remark(room: Room, note: Note) -> str:
+    """What the room's billing and plan change about a lesson, as Markdown."""
+    about = (room.billing,) if room.billing == "api" else (room.billing, room.plan)
+    return " ".join(note.for_room[key] for key in about if key in note.for_room)
+
+
+def _banner(room: Room, note: Note) -> str:
+    return f"> **For your team.** {text}" if (text := remark(room, note)) else ""
+
+
+def bodies(team: TeamLesson, teachings: Mapping[str, Teaching]) -> dict[Path, str]:
+    """For `assembled`. The own page follows the lessons."""
+    room, found = team.room, {}
+    lessons = {find_lesson(lesson).notebook: teaching for lesson, teaching in teachings.items()}
+    for path in sources(room.lessons):
+        if teaching := lessons.get(path):
+            start = macro("start_again")
+            found[path] = teaching.body.replace(start, start + html.markdown(_banner(room, teaching.note)), 1)
+            if lessons.keys() <= found.keys():
+                found[Path(NOTEBOOK)] = "\n".join(_own_page(team))
+        else:
+            is_notebook = path.suffix == ".ipynb"
+            found[path] = notebook_html(path, room.lessons, room.page) if is_notebook else body_html(path, ())
+    contents = LESSONS / _CONTENTS
+    found[contents] = found[contents].replace("</h1>", f"</h1><p><b>{escape(room.title)}</b></p>", 1)
+    return found
+
+
+def _own_page(team: TeamLesson) -> Iterator[str]:
+    def shown(code: str) -> str:
+        match re.findall(r'(\w+)\("?([\w-]*)"?\)', code)[-1]:
+            case "guess", name:
+                return macro("guess", TEAM, name, team.questions.guess)
+            case "quiz", _:
+                return macro("quiz", TEAM, team.questions.quiz)
+            case "explore" | "mission", name:
+                return part_html(TEAM, name, team.parts[name])
+            case function, _ if function in _NEEDS_PYTHON:
+                return macro("live", _NEEDS_PYTHON[function])
+        return macro("start_again")
+
+    for place, cell in enumerate(cells(team.room)):
+        content = shown(cell.source) if cell.is_code else html.markdown(cell.source)
+        yield f'<div data-cell="cell-{place}">{content}</div>'
+
+
+def notebook_files(room: Room, teachings: Mapping[str, Teaching]) -> dict[str, bytes]:
+    """The code cells are the shipped ones, so they run by themselves. The trainer's kit is left out."""
+    ids = {lesson.notebook.name: lesson.id for lesson in all_lessons().values()}
+    files = {
+        name: content
+        for name, content in shipped_files(LESSONS)
+        if not name.startswith("workshop/") and ids.get(name) in (None, *room.lessons)
+    }
+
+    def link(found: re.Match[str]) -> str:
+        return found[0] if found[2] in files else found[1]
+
+    for name in [name for name in files if name.endswith(".ipynb")]:
+        notebook = nbformat.reads(files[name].decode(), as_version=4)
+        for cell in notebook.cells:
+            if cell.cell_type == "markdown":
+                cell.source = re.sub(r"\[([^]]*)\]\(([\w/-]+\.(?:ipynb|md))(?:#[^)]*)?\)", link, cell.source)
+        if name in ids and (banner := _banner(room, teachings[ids[name]].note)):
+            notebook.cells[0].source += f"\n\n{banner}"
+        if name == _CONTENTS:
+            notebook.cells[0].source += f"\n\n**{literal(room.title)}**"
+            notebook.cells[1].outputs[0].data["text/html"] = overview_html(room.lessons, room.page)
+            files[NOTEBOOK] = _own_notebook(room, notebook.metadata)
+        files[name] = nbformat.writes(notebook).encode()
+    return {**files, ROOM: msgspec.json.format(msgspec.json.encode(room))}
+
+
+def _own_notebook(room: Room, metadata: Mapping[str, object]) -> bytes:
+    hidden = {"tags": [PLACES_WIDGET], "jupyter": {"source_hidden": True}}
+    made = [
+        v4.new_code_cell(cell.source, id=f"cell-{place}", metadata=hidden)
+        if cell.is_code
+        else v4.new_markdown_cell(cell.source, id=f"cell-{place}")
+        for place, cell in enumerate(cells(room))
+    ]
+    notebook = v4.new_notebook(cells=made, metadata={**metadata, "contextlab": {"lesson": TEAM}})
+    return str(nbformat.writes(notebook)).encode()

@@ -1,0 +1,53 @@
+"""The pages to print: the plan, the answer key, and those pages of the kit that this workshop uses."""
+
+import re
+from collections.abc import Mapping
+
+from contextlab.course.catalogue import LESSONS, all_lessons, find_lesson
+from contextlab.course.plan import PAPER, Plan, timing
+from contextlab.course.templates import PAGES
+from contextlab.room.lesson import TeamLesson
+
+from .folder import ANSWER_KEY, PLAN, PRINT
+from .settings import Settings
+from .teaching import Teaching
+
+_KIT = LESSONS / "workshop"
+_SHEETS = ("paper-survival.html", "paper-compact-or-clear.html", "paper-key.html")
+
+
+def printed_files(
+    settings: Settings, plan: Plan, team: TeamLesson, teachings: Mapping[str, Teaching]
+) -> dict[str, str]:
+    known = {"settings": settings, "plan": plan, "team": team, "timing": timing(), "lessons": all_lessons()}
+    notes = {lesson: teaching.note for lesson, teaching in teachings.items()}
+    own_key = PAGES.get_template("_own-key.html").render(known)
+    key = _with_lessons("answer-key.html", settings.lessons).replace("</body>", f"{own_key}</body>")
+    on_paper = _SHEETS if any(slot.kind == PAPER for slot in plan.slots) else _SHEETS[:0]
+    if not on_paper:
+        key = re.sub(r" The paper exercises have <a .*?</a>\.", "", key)
+    sheets = {
+        "decision-card.html": (LESSONS / "decision-card.html").read_text(encoding="utf-8"),
+        "notes.html": _with_lessons("notes.html", settings.lessons),
+        **{
+            name: (_KIT / name).read_text(encoding="utf-8")
+            for name in ("fact-sheet.html", "it-note.md", *on_paper)
+        },
+    }
+
+    def linked(page: str) -> str:
+        return re.sub(r'<a href="(?:\.\./)?([\w-]+\.html)', rf'<a href="{PRINT}/\1', page)
+
+    return {
+        PLAN: linked(PAGES.get_template("_workshop-plan.html").render(known, notes=notes)),
+        ANSWER_KEY: linked(key),
+        **{f"{PRINT}/{name}": text for name, text in sheets.items()},
+    }
+
+
+def _with_lessons(name: str, lessons: list[str]) -> str:
+    """A page of the kit, without the sections of other lessons and the links to them."""
+    page = (_KIT / name).read_text(encoding="utf-8")
+    for number in (find_lesson(lesson).number for lesson in all_lessons() if lesson not in lessons):
+        page = re.sub(rf'(?s)<section id="{number}">.*?</section>\n|<a href="#{number}">.*?</a> ', "", page)
+    return page

@@ -1,0 +1,1 @@
+"""The slides of a workshop, on reveal.js."""

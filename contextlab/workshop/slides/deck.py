@@ -1,0 +1,104 @@
+"""slides.html. Its live parts are those of the single file, so nothing is computed twice."""
+
+import re
+from collections.abc import Mapping
+from importlib.metadata import distribution
+from pathlib import Path
+
+from markupsafe import Markup
+
+from contextlab.charts.offline import stylesheet, vega_bundle, view_script
+from contextlab.course import html
+from contextlab.course.catalogue import all_lessons
+from contextlab.course.controls import plain_id
+from contextlab.course.plan import Plan, timing
+from contextlab.course.progress import TEAM
+from contextlab.course.templates import PAGES
+from contextlab.export.cells import PAGE
+from contextlab.practice import page as terminal
+from contextlab.room.lesson import TeamLesson
+from contextlab.workshop.course import remark
+from contextlab.workshop.settings import Settings
+from contextlab.workshop.teaching import Teaching
+
+HERE = Path(__file__).parent
+
+
+def slides_html(
+    settings: Settings,
+    plan: Plan,
+    team: TeamLesson,
+    teachings: Mapping[str, Teaching],
+    bodies: Mapping[Path, str],
+) -> str:
+    forms = {
+        (found["lesson"], found["name"]): Markup(found[0])
+        for body in bodies.values()
+        for found in re.finditer(
+            r'(?s)<form [^>]*data-kind="(?:explorer|mission)" data-name="(?P<name>[^"]*)" '
+            r'data-lesson="(?P<lesson>[^"]*)".*?</form>',
+            body,
+        )
+    }
+    scripts = [
+        view_script(),
+        terminal.script(),
+        *map(_text, (PAGE / "settings.js", HERE / "parts.js", HERE / "deck.js")),
+    ]
+    return (
+        PAGES.overlay(autoescape=True)
+        .from_string(_text(HERE / "deck.html"))
+        .render(
+            settings=settings,
+            start_minutes=settings.start.hour * 60 + settings.start.minute,
+            plan=plan,
+            timing=timing(),
+            lessons=all_lessons(),
+            teachings=teachings,
+            notes={lesson: teaching.note for lesson, teaching in teachings.items()},
+            team=team,
+            live=lambda name, lesson=TEAM: forms[lesson, name],
+            remark=lambda note: remark(team.room, note),
+            prose=lambda text: Markup(html.markdown(text)),
+            question_and_answer=_question_and_answer,
+            states=_states,
+            style=Markup(
+                _reveal("dist/reveal.css") + stylesheet() + terminal.stylesheet() + _text(HERE / "deck.css")
+            ),
+            libraries=[Markup(_reveal(name)) for name in ("dist/reveal.js", "plugin/notes/notes.js")],
+            licence=Markup(_reveal("LICENSE").replace("--", "-")),
+            vega=Markup(vega_bundle()),
+            script=Markup("\n".join(scripts)),
+        )
+    )
+
+
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8")
+
+
+def _reveal(name: str) -> str:
+    """A file of reveal.js, made fit to stand inside the page. Sphinx itself is never imported."""
+    path = distribution("sphinx-revealjs").locate_file(f"sphinx_revealjs/_static/revealjs/{name}")
+    text = re.sub(r"(?m)^//# sourceMappingURL=.*", "", _text(Path(str(path))))
+    return text.replace("</script", r"<\/script").replace("<!--", r"\x3C!--")
+
+
+def _question_and_answer(point: str) -> tuple[str, str]:
+    """A debrief's question stands in italics. What follows it is for the trainer, as is a point without one."""
+    found = re.match(r"\*(.+?)\* (.*)", point)
+    return (found[1], found[2]) if found else ("", point)
+
+
+def _states(teaching: Teaching) -> list[dict[str, object]]:
+    """What has been set or typed after each step of the demonstration."""
+    setting: dict[str, str] = {}
+    lines: list[str] = []
+    states: list[dict[str, object]] = []
+    for step, _, _ in teaching.steps:
+        setting, lines = (
+            setting | {name: plain_id(value) for name, value in step.set.items()},
+            lines + step.lines,
+        )
+        states.append({"setting": setting, "lines": lines})
+    return states

@@ -1,0 +1,105 @@
+"""All that a workshop needs of one lesson. It is slow to compute and the same for every workshop, so it is kept."""
+
+import hashlib
+import re
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+
+import msgspec
+import nbformat
+from jupyter_core.paths import jupyter_data_dir
+
+import contextlab
+from contextlab.course import workshop
+from contextlab.course.catalogue import COURSE, LESSONS, find_lesson
+from contextlab.course.figures import fill
+from contextlab.course.parts import Exercise
+from contextlab.course.questions import Question
+from contextlab.export.cells import notebook_html
+from contextlab.output import write_atomically
+from contextlab.practice import Mission
+from contextlab.simulation.facts import DATA
+from contextlab.workers import in_workers
+
+
+class Teaching(msgspec.Struct, frozen=True):
+    """`body` is the lesson's page of the single file. The other texts are Markdown, with their figures in place."""
+
+    body: str
+    goals: list[str]
+    key_points: list[str]
+    note: workshop.Note
+    vote: Question
+    steps: list[workshop.Played]
+    task: str
+    solution: str
+
+
+def teachings(lessons: Sequence[str]) -> dict[str, Teaching]:
+    folder = Path(jupyter_data_dir(), "contextlab", f"lessons-{_edition()}")
+    found = {}
+    for lesson in lessons:
+        with suppress(OSError, msgspec.DecodeError):
+            found[lesson] = msgspec.json.decode((folder / f"{lesson}.json").read_bytes(), type=Teaching)
+    if missing := [lesson for lesson in lessons if lesson not in found]:
+        print("Computing the lessons. Later builds use them again, and are quick.", flush=True)
+        for lesson, teaching in zip(missing, in_workers(_teaching, missing, fresh=True), strict=True):
+            found[lesson] = teaching
+            with suppress(OSError):
+                folder.mkdir(parents=True, exist_ok=True)
+                write_atomically(folder / f"{lesson}.json", msgspec.json.encode(teaching))
+        for outdated in set(folder.parent.glob("lessons-*")) - {folder}:
+            shutil.rmtree(outdated, ignore_errors=True)
+    return {lesson: found[lesson] for lesson in lessons}
+
+
+def _edition() -> str:
+    """It changes with any file that a lesson may be computed from."""
+    package = Path(contextlab.__file__).parent
+    above = (
+        package / "commands",
+        package / "room",
+        package / "workshop",
+        COURSE / "pages",
+        LESSONS / "workshop",
+    )
+    digest = hashlib.sha256(version("altair").encode() + Path(__file__).read_bytes())
+    for path in sorted({path for folder in (package, COURSE, DATA, LESSONS) for path in folder.rglob("*.*")}):
+        if (
+            path.is_file()
+            and path.suffix not in (".pyc", ".js", ".css")
+            and not any(map(path.is_relative_to, above))
+        ):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _teaching(lesson: str) -> Teaching:
+    source, note = find_lesson(lesson), workshop.filled_note(lesson)
+    cells = nbformat.read(source.notebook, as_version=4).cells
+    prose = "\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    part = source.parts[note.exercise]
+    assert isinstance(part, Exercise | Mission)
+    played = workshop.demonstration(lesson)
+    return Teaching(
+        notebook_html(source.notebook),
+        _list_after("By the end you can", prose),
+        _list_after("## Key points", prose),
+        note,
+        workshop.vote(lesson)[0],
+        [one._replace(step=step) for one, step in zip(played, note.step, strict=True)],
+        fill(part.task, lesson) if isinstance(part, Exercise) else f"Play the mission **{part.title}**.",
+        fill(part.solution, lesson),
+    )
+
+
+def _list_after(line: str, prose: str) -> list[str]:
+    """Without links: a slide has nowhere to go, and its sources are in the lesson."""
+    written = prose.partition(line)[2].strip().split("\n\n")[0]
+    plain = re.sub(
+        r"\[([^]]*)\]\([^)]*\)", r"\1", re.sub(r' ?\(\[\w+ [\d-]+\]\(\S*( "(\\.|[^"])*")?\)\)', "", written)
+    )
+    return [" ".join(point.split()) for point in re.split(r"(?m)^- ", plain)[1:]]

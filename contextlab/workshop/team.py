@@ -1,0 +1,49 @@
+"""The room's own team comparison. Only its pictures leave the trainer's folder, and they name nobody."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from contextlab.course.parts import View
+from contextlab.simulation import InputError
+from contextlab.simulation.engine import Billing as Pays
+from contextlab.team.comparison import WINDOWS, Billing, Team
+from contextlab.team.views import members_view
+from contextlab.transcripts import History
+from contextlab.transcripts.pooling import without_repeats
+
+from .privacy import SMALLEST_GROUP
+from .usage import owners_of, shares_in
+
+_AT_EACH_END = 4  # more bars fit no slide
+
+
+def team_views(folder: Path, pays: Pays) -> tuple[dict[int, View], list[str]]:
+    """By window, and notes for the trainer. There are no views for fewer than five people."""
+    if not folder.is_dir():
+        raise InputError(f"{folder} is no folder; name the one that holds the share files")
+    shares, refused = shares_in(folder)
+    notes, owners = [f"Left out: {reason}." for reason in refused], owners_of(shares)
+    sessions = without_repeats([sessions for sessions in shares.values() if sessions])
+    people = list(dict.fromkeys(owners[session.source] for session in sessions if session.totals.requests))
+    if len(people) < SMALLEST_GROUP:
+        return {}, [
+            *notes,
+            f"The team comparison is left out. It needs the share files of {SMALLEST_GROUP} people, so that "
+            f"nobody can be told from it, and {folder} has {len(people)}.",
+        ]
+    own = [replace(s, source=str(people.index(owners[s.source]))) for s in sessions if s.totals.requests]
+    team, billing = Team(History(own)), Billing.API if pays == "api" else Billing.QUOTA
+    return {window: _nameless(members_view(team, window, billing)) for window in WINDOWS}, notes
+
+
+def _nameless(view: View) -> View:
+    """Sorted for each window anew, so that no bar can be followed from one to the next."""
+    ranked = sorted(
+        view.data["rows"], key=lambda row: (-row["saving"], row["label"], row["minutes"], row["most"])
+    )
+    rows = [{**row, "case": f"Person {place}"} for place, row in enumerate(ranked, 1)]
+    note = "The line on a bar shows how far the result moves with what is assumed."
+    if len(rows) > 2 * _AT_EACH_END:
+        rows = rows[:_AT_EACH_END] + rows[-_AT_EACH_END:]
+        note += f" Shown are the {_AT_EACH_END} who save most, and the {_AT_EACH_END} who save least."
+    return replace(view, data={**view.data, "rows": rows}, note=note)

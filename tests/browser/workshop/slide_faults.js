@@ -1,0 +1,27 @@
+// What is wrong with the slide on the screen. Only a terminal's lists and a panel of text may scroll.
+() => {
+  const slide = Reveal.getCurrentSlide();
+  const foot = document.querySelector("footer");
+  const faults = [];
+  const scrolls = ".pt-log, .pt-wall, .pt-files, .contextlab-panels pre";
+  for (const root of [slide, foot]) {
+    const texts = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    for (let node; (node = texts.nextNode()); ) {
+      const element = node.parentElement;
+      const text = node.data.trim().slice(0, 40);
+      if (!text || element.closest(".pt-spoken, .pt-ghost") || !element.checkVisibility({ visibilityProperty: true, opacityProperty: true })) continue;
+      const { a, b } = element.getScreenCTM?.() ?? { a: 1, b: 0 };
+      const size = parseFloat(getComputedStyle(element).fontSize) * Math.hypot(a, b);
+      if (size < 17.99) faults.push(`${size} px: ${text}`);
+      const box = (element.closest(scrolls) ?? element).getBoundingClientRect();
+      const bottom = root === foot ? 720 : foot.getBoundingClientRect().top;
+      if (box.left < 0 || box.top < 0 || box.right > 1280 || box.bottom > bottom + 1) faults.push(`outside: ${text}`);
+    }
+  }
+  for (const box of [slide, ...slide.querySelectorAll(".view, .pt-terminal")]) {
+    const [high, wide] = [box.scrollHeight - box.clientHeight, box.scrollWidth - box.clientWidth];
+    if (high > 1 || wide > 1) faults.push(`${box.className} is too small by ${wide} × ${high}`);
+  }
+  if (slide.matches(".live") && !slide.querySelector(".pt-tile, .contextlab-chart svg, .contextlab-panels, table")) faults.push("not live");
+  return faults.slice(0, 5);
+}

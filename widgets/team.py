@@ -1,0 +1,32 @@
+"""The page "Your team" of a workshop. It is made from room.json, beside the notebook."""
+
+from contextlab.course.controls import defaults
+from contextlab.course.parts import Explorer
+from contextlab.course.questions import Questions
+from contextlab.course.saved import Bundle
+from contextlab.practice import Mission
+from contextlab.room.lesson import TeamLesson
+from contextlab.room.model import read_room
+
+from .frame import saved_line
+from .lesson import Opening, Parts
+
+
+class Team(Parts):
+    """A saved notebook keeps a line of text for each part: drawing its picture would take seconds."""
+
+    source: TeamLesson
+
+    def _questions(self) -> Questions:
+        return self.source.questions
+
+    def _opening(self, name: str, explorer: Explorer) -> Opening:
+        view = explorer.view(**defaults(explorer.controls))
+        return explorer.spec, view, saved_line(view.headline)
+
+    def _still(self, mission: Mission) -> Bundle:
+        return saved_line("A mission in the practice terminal.")
+
+
+def your_team() -> Team:
+    return Team(TeamLesson(read_room()))

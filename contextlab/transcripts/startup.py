@@ -13,7 +13,9 @@ from .sessions import Call
 class Opening(Struct, gc=False):
     """What a transcript shows before its first request."""
 
-    continues: bool = False  # it goes on from rows that are not in the file
+    continues: bool | None = (
+        None  # it goes on from rows that are not in the file; None where the log does not say
+    )
     prompt_characters: int = 0
 
 
@@ -28,6 +30,6 @@ def startup_tokens(calls: Sequence[Call], opening: Opening) -> int:
         calls[0].usage.context_tokens - opening.prompt_characters // facts.cap_characters_per_token
     )
     load = max(min(smallest, without_prompt), 0)
-    if any(call.after_compaction for call in calls):
+    if opening.continues is False or any(call.after_compaction for call in calls):
         return load
     return 0 if opening.continues or load > facts.standard_context_tokens else load

@@ -258,3 +258,11 @@ def test_an_update_that_would_stop_a_session_is_not_advised(new_log, audit):
     out = audit(log.save())[1]
     assert "An update alone would stop 1 session" in out
     assert "claude update" not in out
+
+
+def test_a_conversation_that_begins_with_more_than_200k_has_that_start_up_load(log):
+    log.prompt(parentUuid=None)
+    log.work(40, start=230_000)
+    audit = Audit(read(log))
+    assert audit.history.sessions[0].recording.startup_tokens == pytest.approx(230_000, abs=10)
+    assert audit.what_if.saving(Habits(window="250k")).after.stopped_sessions == 1

@@ -10,6 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from contextlab.charts.offline import stylesheet, vega_bundle, view_script
+from contextlab.course import html
 from contextlab.course.catalogue import LESSONS, all_lessons, find_lesson
 from contextlab.course.overview import overview_script
 from contextlab.course.progress import TEAM, TEST
@@ -19,6 +20,7 @@ from contextlab.workers import in_workers
 from .cells import PAGE, TEMPLATES, macro, notebook_html
 
 SIGNATURE = '<!doctype html><html lang="en" data-contextlab-course="1">'
+TAKE_HOME = LESSONS / "take-home"
 # One module, in which each file may use those before it.
 SCRIPTS = ("progress", "settings", "questions", "results", "parts", "place", "navigation", "main")
 
@@ -34,7 +36,7 @@ class Page:
 def sources(lessons: Collection[str]) -> list[Path]:
     """The contents first, then the lessons with these ids, then the other pages."""
     left_out = {lesson.notebook for lesson in all_lessons().values() if lesson.id not in lessons}
-    found = {*LESSONS.glob("*.ipynb"), *LESSONS.glob("*.html")} - left_out
+    found = {*LESSONS.glob("*.ipynb"), *LESSONS.glob("*.html"), TAKE_HOME} - left_out
     places = {lesson.notebook: place for place, lesson in enumerate(all_lessons().values())}
     return sorted(found, key=lambda path: (path.stem != "contents", places.get(path, len(places)), path.name))
 
@@ -65,9 +67,23 @@ def assembled(bodies: Mapping[Path, str], *, for_lms: bool = False) -> str:
 def body_html(path: Path, listed: Collection[str]) -> str:
     if path.suffix == ".ipynb":
         return notebook_html(path, listed)
+    if path == TAKE_HOME:
+        return _take_home_html()
     # A printable page gets this file's look, and its print button.
     body = re.findall(r"(?s)<body>(.*)</body>", path.read_text(encoding="utf-8"))[0]
     return macro("sheet", re.sub(r"(?s)<button.*?</button>", "", body))
+
+
+def _take_home_html() -> str:
+    """The folder's README, and then each file that it links to."""
+    readme = (TAKE_HOME / "README.md").read_text(encoding="utf-8")
+    files = {
+        name: (TAKE_HOME / name).read_text(encoding="utf-8") for name in re.findall(r"\]\((.+?)\)", readme)
+    }
+    shown = (
+        f'<h2>{name}</h2><pre tabindex="0"><code>{escape(text)}</code></pre>' for name, text in files.items()
+    )
+    return html.markdown(readme.replace("](", "](#")) + "".join(shown)
 
 
 def page(path: Path, body: str, names: Collection[str]) -> Page:
@@ -83,6 +99,8 @@ def page(path: Path, body: str, names: Collection[str]) -> Page:
     def link(found: re.Match[str]) -> str:
         name, _, anchor = found[1].partition("#")
         name = unquote(name) or path.name
+        if name.startswith(f"{TAKE_HOME.name}/"):
+            name, _, anchor = name.removesuffix("README.md").partition("/")
         if name not in names:
             return found[3]
         return f'<a href="#{Path(name).stem}{anchor and "/"}{anchor}"{found[2] or ""}>{found[3]}</a>'

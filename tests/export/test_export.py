@@ -3,6 +3,7 @@ import gzip
 import json
 import re
 import shutil
+from html import escape
 from pathlib import Path
 
 import nbformat
@@ -149,3 +150,19 @@ def test_a_lesson_says_under_its_title_what_the_site_cannot_do():
         title, opening = nbformat.read(Path("files", path.name), 4).cells[0].source.split("\n\n")[:2]
         assert title.startswith(f"# {number}")
         assert opening.startswith("> **On this site:**") == (number in ("10", "11", "13"))
+
+
+def test_the_files_to_take_home_are_in_the_file_whole_and_links_lead_to_them():
+    folder = single_file.TAKE_HOME
+    body = single_file.page(folder, single_file.body_html(folder, ()), [folder.name]).body
+    files = [
+        path for path in folder.rglob("*.*") if path.suffix in (".py", ".md") and path.name != "README.md"
+    ]
+    assert len(files) == 7
+    for path in files:
+        assert escape(path.read_text(encoding="utf-8")) in body
+        assert f'href="#take-home/{path.relative_to(folder)}"' in body
+        assert f'id="take-home/{path.relative_to(folder)}"' in body
+    links = '<h1>A</h1><a href="take-home/README.md">all</a><a href="take-home/scout.md">one</a>'
+    linked = single_file.page(Path("a.ipynb"), links, [folder.name]).body
+    assert re.findall('href="(.*?)"', linked) == ["#take-home", "#take-home/scout.md"]

@@ -1,7 +1,8 @@
 """What a notebook calls: `lesson = Lesson("quota")`, then `lesson.guess(...)`, `lesson.explore(...)` and so on."""
 
-from abc import ABC, abstractmethod
+import inspect
 from html import escape
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,8 +31,8 @@ from .start import start_bar
 from .terminal import TerminalWidget, mission_widget
 from .view import ViewWidget
 
-if TYPE_CHECKING:
-    from contextlab.room.lesson import TeamLesson
+_ALTAIR_SIZE = {"continuousWidth": 300, "continuousHeight": 300}  # its default, which the course replaces
+
 
 Opening = tuple[
     dict[str, Any] | None, View, Bundle
@@ -117,6 +118,19 @@ class Parts(ABC):
         saved = saved_text("Challenge", result + folded, name)
         return Shown(restartable(self.id, f"challenge/{name}", live), saved, kind="challenge", name=name)
 
+    def code(self, *names: str) -> Shown:
+        """Functions of the lesson's model.py, folded, as they stand in that file."""
+        story = import_module(f"contextlab.content.{self.id}.model")
+        if missing := [name for name in names if not hasattr(story, name)]:
+            return self._gone(missing[0])
+        source = "\n\n".join(inspect.getsource(getattr(story, name)) for name in names)
+        folded = (
+            f"<details><summary>Open the code, from course/{self.id}/model.py</summary>"
+            f'<pre style="line-height: 1.4; white-space: pre-wrap">{escape(source)}</pre></details>'
+        )
+        saved = {"text/html": folded, "text/plain": source}
+        return Shown(widgets.HTML(folded), (saved, {}), kind="code", name=names[0])
+
     def _ask(self, kind: str, title: str, asked: list[Question], name: str) -> Shown:
         live = restartable(
             self.id,
@@ -159,7 +173,8 @@ class Lesson(Parts):
 
 def _draw_offline(chart: Any) -> Bundle:
     spec = chart.to_dict()
-    themed = {**spec, "config": {**CONFIG, **spec.get("config", {})}}
+    own = {name: part for name, part in spec.get("config", {}).items() if part != _ALTAIR_SIZE}
+    themed = {**spec, "config": {**CONFIG, **own}}
     data, metadata = saved_picture([], themed, [])
     saved = {**data, "text/plain": "A chart"}, metadata
     return Shown(box("Your chart", [ViewWidget(themed)]), saved, kind="chart")._repr_mimebundle_()

@@ -7,7 +7,7 @@ import altair as alt
 from contextlab.charts.common import cost_bars, cost_rows
 from contextlab.charts.theme import COLOURS, WIDTH, source
 from contextlab.course.controls import buttons, slider
-from contextlab.course.parts import Challenge, Explorer, LessonPart, Verdict, View
+from contextlab.course.parts import Explorer, LessonPart, View
 from contextlab.formats import percent, short, times, usd
 from contextlab.simulation import Fate, Role, models
 from contextlab.simulation.blocks import Origin
@@ -121,36 +121,6 @@ def payback_chart() -> alt.LayerChart:
     return layers
 
 
-REGRET = 0.05
-
-
-def check_rule(should_compact: Any) -> Verdict:
-    if not callable(should_compact):
-        return Verdict(False, "Set answer to a function of context_tokens and requests_left.")
-    misses = []
-    for size in SIZES:
-        for left in (2, 5, 10, 20, 40, HORIZON):
-            costs = {
-                way: running_costs(size, 0, "opus", way)[left - 1]
-                for way in (Choice.CONTINUE, Choice.COMPACT)
-            }
-            way = Choice.COMPACT if should_compact(size, left) else Choice.CONTINUE
-            misses.append((costs[way] / min(costs.values()) - 1, size, left, way))
-    extra, size, left, way = max(misses)
-    if extra > REGRET:
-        mistake = (
-            f"At {short(size)} with {left} requests left, your rule compacts."
-            if way is Choice.COMPACT
-            else f"At {short(size)} with {left} requests left, your rule continues."
-        )
-        return Verdict(
-            False, f"{mistake} That costs {percent(extra)} too much. The target is at most {percent(REGRET)}."
-        )
-    return Verdict(
-        True, f"In all {len(misses)} cases your rule is within {percent(REGRET)} of the cheaper choice."
-    )
-
-
 def figures() -> dict[str, Any]:
     def cost(choice: str, **situation: Any) -> float:
         return branch(Situation(**situation), Choice(choice)).ledger.cost_usd
@@ -162,7 +132,6 @@ def figures() -> dict[str, Any]:
         "late_ratio": cost("compact", requests=2) / cost("continue", requests=2),
         "break_even": break_even,
         "cold_minutes": COLD_MINUTES,
-        "regret": REGRET,
         "cases": cases,  # for the paper exercise
     }
 
@@ -193,13 +162,5 @@ PARTS: dict[str, LessonPart] = {
         cases.HARDER_CASES,
         "The size of the context alone decides none of these. How many requests will carry it, and is the "
         "cache warm?",
-    ),
-    "rule": Challenge(
-        check_rule,
-        hint="Each later request saves in proportion to what was removed. So multiply: the context above what "
-        "a compaction leaves, times the requests left.",
-        solution="def answer(context_tokens, requests_left):\n"
-        "    return (context_tokens - 40_000) * requests_left > 1_200_000",
-        wrong="def answer(context_tokens, requests_left):\n    return context_tokens > 160_000",
     ),
 }

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any, Literal
 
-from contextlab.simulation import Kind, Ledger, Project, Session, Settings, filler
+from contextlab.simulation import Kind, Ledger, Project, Session, filler
 from contextlab.simulation.context import Context
 from contextlab.simulation.facts import value
 from contextlab.simulation.session import Rewind
@@ -73,7 +73,7 @@ def rewound(prompt: str, action: Rewind) -> tuple[Context, Ledger]:
 # When it happens by itself.
 
 EARLIER_RELEASE = "2.1.311"
-LONG_DAY_ROUNDS, LARGE_ROUNDS, SMALL_ROUNDS = 700, 100, 70
+LONG_DAY_ROUNDS = 700
 Setup = Literal["on", "off", "api"]
 _SETUPS: dict[Setup, dict[str, Any]] = {
     "on": {},
@@ -106,12 +106,6 @@ def away(tokens: int, minutes: int, setup: Setup = "on") -> Ledger:
     day.ask("Where were we?")
     day.work(rounds=1)
     return day.ledger[sent:]
-
-
-def worked(rounds: int, settings: Settings | None = None) -> Session:
-    day = Session(project=shop(), settings=settings)
-    day.work(rounds)
-    return day
 
 
 # Thrashing: a window that is full again right after each compaction.

@@ -1,15 +1,13 @@
 """When a compaction happens: at the trigger, while you are away, or again and again."""
 
-from typing import Any
-
 import altair as alt
 
 from contextlab.charts.common import TOKEN_AXIS, Rows, cost_bars, cost_rows
 from contextlab.charts.theme import COLOURS, WIDTH, source
 from contextlab.course.controls import buttons, model_named, slider
-from contextlab.course.parts import Challenge, Explorer, Verdict, View
+from contextlab.course.parts import Explorer, View
 from contextlab.formats import counted, duration, short, usd
-from contextlab.simulation import Kind, Session, Settings
+from contextlab.simulation import Kind, Session
 from contextlab.simulation.facts import client, current_version, value
 from contextlab.story import shop
 
@@ -111,34 +109,6 @@ IDLE = Explorer(
     ],
     idle_view,
     lambda: cost_bars(most_usd=1.1 * away(SIZES[-1], 90, "off").cost_usd),
-)
-
-
-def check_threshold(settings: Any) -> Verdict:
-    if not isinstance(settings, Settings):
-        return Verdict(False, "Set answer to a Settings, such as Settings(env={...}).")
-    outcomes, lines = [], []
-    for day in (model.worked(rounds, settings) for rounds in (model.LARGE_ROUNDS, model.SMALL_ROUNDS)):
-        if day.ledger.compactions:
-            return Verdict(False, "That compacts in the middle of the work. It should happen during lunch.")
-        size = short(day.context.tokens)
-        day.wait(model.LUNCH_MINUTES)
-        outcomes.append(bool(day.ledger.compactions))
-        lines.append(
-            f"The session of {size} was compacted." if outcomes[-1] else f"The session of {size} was not."
-        )
-    return Verdict(
-        outcomes == [True, False], f"{' '.join(lines)} The target is to compact only the larger one."
-    )
-
-
-_VARIABLE = "CLAUDE_CODE_IDLE_COMPACT_MIN_TOKENS"
-_PROGRAM = f'from contextlab.simulation import Settings\n\nanswer = Settings(env={{"{_VARIABLE}": "SIZE"}})'
-THRESHOLD = Challenge(
-    check_threshold,
-    hint=f"`{_VARIABLE}` is the smallest context that gets compacted. Write it as a string of digits.",
-    solution=_PROGRAM.replace("SIZE", "150000"),
-    wrong=_PROGRAM.replace("SIZE", "100000"),
 )
 
 

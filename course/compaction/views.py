@@ -54,8 +54,6 @@ def figures() -> dict[str, Any]:
         "window": Session().window,
         "earlier_window": Session(version=model.EARLIER_RELEASE).window,
         "earlier_release": model.EARLIER_RELEASE,
-        "large_tokens": model.worked(model.LARGE_ROUNDS).context.tokens,
-        "small_tokens": model.worked(model.SMALL_ROUNDS).context.tokens,
         "files": model.FILES,
     }
 
@@ -67,7 +65,6 @@ PARTS: dict[str, LessonPart] = {
     "trigger": timing.TRIGGER,
     "pause": missions.PAUSE,
     "idle": timing.IDLE,
-    "threshold": timing.THRESHOLD,
     "rewind": Explorer(
         [
             buttons(

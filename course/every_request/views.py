@@ -8,9 +8,9 @@ from contextlab.charts.common import TOKEN_AXIS, cost_bars, cost_rows
 from contextlab.charts.prefix import layer_rows, prefix_bars, request_rows
 from contextlab.charts.theme import COLOURS, WIDTH, source
 from contextlab.course.controls import buttons, menu, slider
-from contextlab.course.parts import Challenge, Explorer, LessonPart, Verdict, View
+from contextlab.course.parts import Explorer, LessonPart, View
 from contextlab.formats import duration, markdown_table, percent, short, times, usd
-from contextlab.simulation import Kind, Miss, Session
+from contextlab.simulation import Kind, Miss
 from contextlab.simulation.context import tokens_of
 from contextlab.simulation.models import model
 from contextlab.simulation.real import real_session
@@ -33,7 +33,6 @@ from .model import (
 )  # fmt: skip
 
 COFFEE_MINUTES, LUNCH_MINUTES, NIGHT_MINUTES = 10, 90, 16 * 60
-LIFETIME_TARGET = 2
 ACTIONS = {
     "Nothing special": "nothing",
     "Edit CLAUDE.md": "edit",
@@ -162,30 +161,6 @@ def layers_view(action: str, minutes: int) -> View:
     )
 
 
-def check_rhythm(work: Any) -> Verdict:
-    if not callable(work):
-        return Verdict(False, "Set answer to a function that takes a Session and works in it.")
-    brief, lasting = (Session(billing="api", cache_minutes=minutes) for minutes in (SHORT, LONG))
-    work(brief)
-    work(lasting)
-    if not lasting.ledger.cost_usd:
-        return Verdict(False, "Your function sent no request. Use day.ask(...) and day.work(...) in it.")
-    ratio = brief.ledger.cost_usd / lasting.ledger.cost_usd
-    return Verdict(
-        ratio >= LIFETIME_TARGET,
-        f"It costs {usd(brief.ledger.cost_usd)} on the short cache and {usd(lasting.ledger.cost_usd)} on the long "
-        f"one: {times(ratio)} as much. The target is {times(LIFETIME_TARGET)}.",
-    )
-
-
-_RHYTHM = """def answer(day):
-    day.ask("Fix the login bug")
-    day.work(rounds=60)
-    for _ in range(12):
-        day.wait(minutes={})
-        day.ask("And the next one?")"""
-
-
 def figures() -> dict[str, Any]:
     day, task = morning(), long_task()
     warm, switched = after_lunch(0)[0], after_lunch(0, LONG, CHEAPER)[0]
@@ -212,7 +187,6 @@ def figures() -> dict[str, Any]:
             [{"Request": f"**{key.upper()}**", **real_misses.cells(case)} for key, case in cases().items()]
         ),
         "cases_credit": ", ".join(real_session(name).repository for name in CASE_SESSIONS),
-        "lifetime_target": LIFETIME_TARGET,
     }
 
 
@@ -251,10 +225,4 @@ PARTS: dict[str, LessonPart] = {
         lambda: prefix_bars("layers", 1.35 * morning().context.tokens),
     ),
     "log": real_misses.LOG,
-    "rhythm": Challenge(
-        check_rhythm,
-        hint="Build up a history first. Then you need many pauses that one cache outlasts and the other does not.",
-        solution=_RHYTHM.format(COFFEE_MINUTES),
-        wrong=_RHYTHM.format(LUNCH_MINUTES),
-    ),
 }

@@ -60,7 +60,9 @@ def week_view() -> View:
         {
             "period": f"{datetime.datetime.fromtimestamp(period.start):%a %H:%M}",
             "share": period.cost_usd / full.cost_usd,
-            "label": counted(period.requests, "request") + (", locked out" if period is full else ""),
+            "label": f"{counted(period.requests, 'request')}, locked out"
+            if period is full
+            else counted(period.requests, "request"),
             "locked": period is full,
         }
         for period in periods

@@ -4,9 +4,8 @@ from typing import Any
 
 from contextlab.charts.quota import day_chart, share_bars, week_chart
 from contextlab.course.controls import buttons, slider
-from contextlab.course.parts import Challenge, Explorer, LessonPart, Verdict
-from contextlab.formats import clock, duration, percent, short
-from contextlab.simulation import Quota, Session
+from contextlab.course.parts import Explorer, LessonPart
+from contextlab.formats import clock, short
 from contextlab.simulation.facts import value
 from contextlab.simulation.quota import plans
 from contextlab.story import WEIGHTS
@@ -16,41 +15,6 @@ from .meters import HABITS
 from .model import LIMIT_HOUR, MEETING_MINUTES, ROUTINES, TASKS, USUAL, change, day
 
 WEIGHT = buttons("read_weight", "Read weight (assumed)", WEIGHTS, value("read_weight"))
-
-
-BREAKS = [(tokens, minutes) for tokens in (25_000, 180_000) for minutes in (20, 90)]
-TOLERANCE = 0.02
-
-
-def _units_around_break(before_break: Any, context_tokens: int, minutes: int) -> tuple[float, Session]:
-    session = model.holding(context_tokens)
-    requests_before = len(session.ledger)
-    before_break(session, minutes)
-    session.wait(minutes)
-    session.work(20)
-    return Quota(read_weight=0).units(session.ledger[requests_before:]), session
-
-
-def check_before_break(before_break: Any) -> Verdict:
-    if not callable(before_break):
-        return Verdict(False, "Set answer to a function of the session and the minutes.")
-    choices = (lambda session, minutes: None, lambda session, minutes: session.compact())
-    for tokens, minutes in BREAKS:
-        case = f"The context holds {short(tokens)} tokens, and the break takes {duration(minutes)}."
-        units, session = _units_around_break(before_break, tokens, minutes)
-        if session.conversations:
-            return Verdict(False, f"{case} You left the conversation. The task still needs it.")
-        best = min(_units_around_break(choice, tokens, minutes)[0] for choice in choices)
-        if units > best * (1 + TOLERANCE):
-            return Verdict(False, f"{case} You use {percent(units / best - 1)} more than the better choice.")
-    return Verdict(
-        True, f"You made the better choice in all {len(BREAKS)} cases, even with free cache reads."
-    )
-
-
-_BEFORE_BREAK = """def answer(session, minutes):
-    if {}:
-        session.compact(focus="the current task")"""
 
 
 def figures() -> dict[str, Any]:
@@ -146,11 +110,4 @@ PARTS: dict[str, LessonPart] = {
     ),
     "limit": missions.LIMIT,
     "cheaper-model": missions.CHEAPER_MODEL,
-    "before-break": Challenge(
-        check_before_break,
-        hint="With free reads, a compaction pays only by sparing you a large cache write. "
-        "Look at `minutes` and at `session.context.tokens`.",
-        solution=_BEFORE_BREAK.format("minutes > session.cache.minutes and session.context.tokens > 80_000"),
-        wrong=_BEFORE_BREAK.format("session.context.tokens > 80_000"),
-    ),
 }

@@ -8,9 +8,9 @@ import altair as alt
 from contextlab.charts.common import TOKEN_AXIS, context_area, context_rows, cost_bars, cost_rows
 from contextlab.charts.theme import COLOURS, WIDTH, source
 from contextlab.course.controls import buttons, slider
-from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Verdict, View
+from contextlab.course.parts import Exercise, Explorer, LessonPart, Verdict, View
 from contextlab.formats import duration, percent, short, times, usd
-from contextlab.simulation import Kind, Quota, Session
+from contextlab.simulation import Quota
 from contextlab.simulation.facts import value
 from contextlab.simulation.models import model
 from contextlab.story import WEIGHTS
@@ -102,28 +102,6 @@ def check_meeting(question_tokens: int, answer_tokens: int, pause_minutes: int, 
     return Verdict(False, f"{result} Writing the history to the cache again is {share} of that.")
 
 
-def check_surprise(session: Any) -> Verdict:
-    if not isinstance(session, Session):
-        return Verdict(False, "Set answer to a Session.")
-    prompts = [row for row in session.ledger if row.kind is Kind.PROMPT]
-    if len(prompts) < 3:
-        return Verdict(False, "Ask at least three times: the second and the last question are compared.")
-    ratio = prompts[-1].cost_usd / prompts[1].cost_usd
-    result = f"The last question costs {times(ratio)} as much as the second; the target is {times(50)}."
-    if prompts[-1].output_tokens > prompts[1].output_tokens:
-        return Verdict(False, f"{result} But its answer is longer, which makes it a different question.")
-    return Verdict(ratio >= 50, result)
-
-
-_SURPRISE = """from contextlab.simulation import Session
-
-answer = Session()
-answer.ask("Fix the login bug")
-answer.ask("Which file was that?")
-answer.work(rounds=100)
-{}answer.ask("Which file was that?")"""
-
-
 def figures() -> dict[str, Any]:
     first, last, cold = ask(1), ask(LAST), ask(LAST, MEETING_MINUTES)
     return {
@@ -183,12 +161,5 @@ PARTS: dict[str, LessonPart] = {
         "{{ last.context_tokens | short }} tokens of history, a paragraph and five words are the same size.",
         right={"pause_minutes": 1},
         wrong={"question_tokens": 8, "answer_tokens": 50},
-    ),
-    "surprise": Challenge(
-        check_surprise,
-        hint="You need a long history and a cold cache. Past {{ fact('idle_min_tokens') | short }} tokens the "
-        "client compacts during the break, which spoils the effect.",
-        solution=_SURPRISE.format("answer.wait(minutes=90)\n"),
-        wrong=_SURPRISE.format(""),
     ),
 }

@@ -9,9 +9,9 @@ import altair as alt
 from contextlab.charts.common import stacked_bars
 from contextlab.charts.grid import BUFFER, COLUMNS, FREE, LINES, grid, grid_rows, window_parts
 from contextlab.course.controls import buttons, slider
-from contextlab.course.parts import Challenge, Explorer, LessonPart, Panel, Verdict, View
+from contextlab.course.parts import Explorer, LessonPart, Panel, View
 from contextlab.formats import columns, number, short, usd
-from contextlab.simulation import Category, Project, Role, Session, models
+from contextlab.simulation import Category, Role, models
 from contextlab.simulation.facts import value
 from contextlab.simulation.loading import on_touch_characters
 
@@ -58,8 +58,8 @@ def fill_view(step: str) -> View:
             Panel("What the terminal shows", terminal),
             Panel("What enters the context (tokens)", _listing(added)),
         ],
-        note=f"One cell is about {number(window / COLUMNS / LINES)} tokens of a {short(window)} window, "
-        "a default that was seen only with an API key. The sizes are typical ones, not a recording.",
+        note=f"One cell is about {number(window / COLUMNS / LINES)} tokens of a {short(window)} window. "
+        "The sizes are typical ones, not a recording.",
     )
 
 
@@ -120,26 +120,6 @@ def cap_view(lines: int, model: str) -> View:
         ],
         note=f'The guide has {number(len(shop.long_guide(lines)))} characters, and ends with "{shop.LAST_RULE}"',
     )
-
-
-def check_rule(project: Any) -> Verdict:
-    if not isinstance(project, Project):
-        return Verdict(False, "Set answer to a Project.")
-    session, rule = Session(project=project), "Migrations must be reversible."
-    session.read("web/App.tsx", tokens=500)
-    if session.sees(rule):
-        return Verdict(False, "The rule is in the context although no migration was touched.")
-    for path in ("db/migrations/001.sql", "plugins/gift/migrations/001.sql"):
-        trial = session.branch()
-        trial.read(path, tokens=500)
-        if not trial.sees(rule):
-            return Verdict(False, f"Claude read {path}, and the rule did not load.")
-    return Verdict(True, "The rule costs nothing until a migration is touched, wherever it lies.")
-
-
-_RULE = """from contextlab.simulation import Project
-
-answer = Project().with_rule("migrations", "Migrations must be reversible.", paths="{}")"""
 
 
 def _models_by_context() -> dict[str, str]:
@@ -207,10 +187,4 @@ PARTS: dict[str, LessonPart] = {
     ),
     "logs": missions.LOGS,
     "lighter-start": missions.LIGHTER_START,
-    "rule": Challenge(
-        check_rule,
-        hint="In a pattern, `**` stands for any number of folders.",
-        solution=_RULE.format("**/migrations/**"),
-        wrong=_RULE.format("db/**"),
-    ),
 }

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from contextlab.simulation import EventKind, Fate, Hook, Project, Session, filler
+from contextlab.simulation import Fate, Hook, Project, Session, filler
 from contextlab.simulation.clauses import Topic
 from contextlab.story import RULE, shop
 
@@ -99,12 +99,6 @@ def journey(place: str) -> tuple[Session, ...]:
     moments.append(day.branch())
     day.clear()
     return (*moments, day)
-
-
-def is_denied(day: Session, command: str) -> bool:
-    trial = day.branch()
-    trial.run(command, tokens=50)
-    return any(event.kind is EventKind.DENIED for event in trial.ledger.events[len(day.ledger.events) :])
 
 
 # Skills.

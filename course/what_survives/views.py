@@ -4,15 +4,15 @@ from typing import Any
 
 from contextlab.course.controls import buttons
 from contextlab.course.excerpts import excerpt, reading
-from contextlab.course.parts import Challenge, Explorer, LessonPart, Panel, Verdict, View
+from contextlab.course.parts import Explorer, LessonPart, Panel, View
 from contextlab.formats import usd
-from contextlab.simulation import Project, Session, models
+from contextlab.simulation import models
 from contextlab.simulation.facts import client
 from contextlab.simulation.loading import on_touch_characters
 from contextlab.story import RULE
 
 from . import missions, model, places, skills, summaries
-from .model import COMPACTED, DEPLOY, NEW_LINE, OLD_LINE, PLACES, WORKING, is_denied, journey
+from .model import COMPACTED, DEPLOY, NEW_LINE, OLD_LINE, PLACES, WORKING, journey
 from .places import Presence, presence
 
 AFTER_EDIT = {
@@ -42,33 +42,6 @@ def edit_view(then: str) -> View:
     )
 
 
-TICKET = "Current ticket: SHOP-41."
-
-
-def check_hooks(project: Any) -> Verdict:
-    if not isinstance(project, Project):
-        return Verdict(False, "Set answer to a Project.")
-    session = Session(project=project)
-    if session.sees(TICKET):
-        return Verdict(False, "The ticket is there from the start. It should come only after a compaction.")
-    session.work(3)
-    session.compact()
-    if not session.sees(TICKET):
-        return Verdict(False, f"After the compaction the context does not hold {TICKET!r}")
-    if not is_denied(session, "psql -c 'DROP TABLE payments'"):
-        return Verdict(False, "The ticket came back, but DROP TABLE payments ran. Only a denial stops it.")
-    if is_denied(session, "psql -c 'SELECT * FROM orders'"):
-        return Verdict(False, "DROP TABLE is denied, but so is a harmless SELECT. Look for a longer text.")
-    return Verdict(True, "One hook reminds Claude after a compaction, and the other needs no remembering.")
-
-
-_HOOKS = """from contextlab.simulation import Hook, Project
-
-reminder = Hook("SessionStart", matcher="compact", prints="Current ticket: SHOP-41.")
-guard = Hook({})
-answer = Project().with_hook(reminder).with_hook(guard)"""
-
-
 def figures() -> dict[str, Any]:
     def there(moment: int) -> list[str]:
         return [place for place in PLACES if presence(place, moment) is Presence.THERE]
@@ -95,11 +68,4 @@ PARTS: dict[str, LessonPart] = {
     "deploy": missions.CUT_SKILL,
     "mistake": missions.ENFORCED_RULE,
     "edit": Explorer([buttons("then", "After the edit", AFTER_EDIT)], edit_view),
-    "hooks": Challenge(
-        check_hooks,
-        hint="A `SessionStart` hook matches a moment, such as `compact`. A `PreToolUse` hook matches a tool, "
-        "such as `Bash`. Give it the text to look for as `contains`, and `denies=True`.",
-        solution=_HOOKS.format('"PreToolUse", matcher="Bash", contains="DROP TABLE", denies=True'),
-        wrong=_HOOKS.format('"SessionStart", prints="Never drop a table."'),
-    ),
 }

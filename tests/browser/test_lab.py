@@ -106,3 +106,33 @@ def test_a_learners_own_chart_draws_offline(page, address):
 def test_the_server_is_on_loopback_and_wants_its_token(page, address):
     assert address.startswith("http://127.0.0.1:")
     assert page.request.get(address.split("/lab")[0] + "/api/contents").status == 403
+
+
+CONTROLS_TO_RESULT = """(box) => {
+    const parts = [...box.querySelectorAll(".widget-inline-hbox, .contextlab-headline, .contextlab-chart, .contextlab-below")];
+    const edges = parts.map((part) => part.getBoundingClientRect()).filter((edge) => edge.height);
+    return Math.max(...edges.map((edge) => edge.bottom)) - Math.min(...edges.map((edge) => edge.top));
+}"""
+
+
+@pytest.mark.thorough
+@pytest.mark.same_tab
+@pytest.mark.parametrize("number", ["00", "01", "02", "03", "04", "05", "06"])
+def test_a_core_explorer_fits_a_small_screen(page, address, number):
+    path = notebooks()[number]
+    open_lesson(page, address, path.name)
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.wait_for_function("jupyterapp.shell.currentWidget.node.offsetHeight < 720")
+    room = page.evaluate("jupyterapp.shell.currentWidget.content.node.offsetHeight")
+    heights = []
+    for explorer, declared in list(explorers(page, path))[
+        : path.read_text().split("## Go deeper")[0].count("lesson.explore(")
+    ]:
+        heights.append(explorer.evaluate(CONTROLS_TO_RESULT))
+        far_end = go_to_far_end(explorer, declared)
+        expect(explorer.locator(".contextlab-headline")).to_have_text(far_end.headline)
+        heights.append(explorer.evaluate(CONTROLS_TO_RESULT))
+    page.set_viewport_size({"width": 1280, "height": 900})
+    close_notebook(page)
+    print(f"Lesson {number} has {room} pixels, and its explorers need {heights}.")
+    assert 100 < max(heights) <= room

@@ -8,13 +8,6 @@ from contextlab.course.parts import Challenge, Exercise
 
 # For each challenge: the piece of its solution that carries the idea, and the opposite of that piece.
 OPPOSITES = {
-    "start_here/surprise": ("wait(minutes=90)", "clear()"),
-    "the_window/rule": ('"**/migrations/**"', '""'),
-    "every_request/rhythm": ("minutes=10", "minutes=0"),
-    "compaction/threshold": ('"150000"', '"900000"'),
-    "what_survives/hooks": ("denies=True", "denies=False"),
-    "compact_or_clear/rule": (">", "<"),
-    "quota/before-break": ("minutes > session", "minutes < session"),
     "tuning/per-model": ("250000", "1000000"),
     "working_day/forgiving": ("denies=True", "denies=False"),
     "your_own_agent/counter": ("reply.usage.iterations or [reply.usage]", "[reply.usage]"),

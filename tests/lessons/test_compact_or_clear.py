@@ -72,8 +72,3 @@ def test_the_third_attempt_is_judged_on_what_is_carried_and_not_on_cost():
     case = next(case for case in cases.CASES if case.id == "third_attempt")
     assert "still reads" in cases.judge(case, Choice.COMPACT).message
     assert "no longer has" in cases.judge(case, Choice.CLEAR).message
-
-
-@pytest.mark.parametrize("always", [True, False])
-def test_a_rule_that_never_decides_fails(always):
-    assert not views.check_rule(lambda tokens, left: always).passed

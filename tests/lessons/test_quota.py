@@ -18,7 +18,7 @@ from contextlab.content.quota.model import (
     night_share,
     quota_until,
 )
-from contextlab.content.quota.views import WEIGHTS, check_before_break
+from contextlab.content.quota.views import WEIGHTS
 
 from contextlab.simulation import Kind, Miss, Quota
 from contextlab.simulation.facts import value
@@ -82,12 +82,6 @@ def test_the_rarest_check_is_the_costliest_until_idle_compaction_steps_in(weight
     assert shares[45] < shares[None]
     assert night_share(350_000, 120, weight) < shares[120] / 2
     assert night(350_000, 120)[0].kind is Kind.SUMMARY
-
-
-def test_the_challenge_refuses_always_never_and_clearing():
-    assert not check_before_break(lambda session, minutes: session.compact()).passed
-    assert not check_before_break(lambda session, minutes: None).passed
-    assert "left the conversation" in check_before_break(lambda session, minutes: session.clear()).message
 
 
 def test_the_sample_week_has_one_lock_out_in_its_fullest_period_and_states_no_allowance():

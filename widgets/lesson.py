@@ -129,7 +129,7 @@ class Parts(ABC):
             f'<pre style="line-height: 1.4; white-space: pre-wrap">{escape(source)}</pre></details>'
         )
         saved = {"text/html": folded, "text/plain": source}
-        return Shown(widgets.HTML(folded), (saved, {}), kind="code", name=names[0])
+        return Shown(box("Code", [widgets.HTML(folded)]), (saved, {}), kind="code", name=names[0])
 
     def _ask(self, kind: str, title: str, asked: list[Question], name: str) -> Shown:
         live = restartable(

@@ -39,7 +39,8 @@ def session_chart(session: Session | Ledger) -> alt.VConcatChart:
         return chart
 
     tokens = alt.Y("value:Q", title="Context (tokens)", axis=TOKEN_AXIS)
-    return alt.vconcat(
+    both: alt.VConcatChart = alt.vconcat(
         bars(category_rows(largest), list(Category), tokens),
         bars(cost_rows(groups), list(COST_PARTS), alt.Y("value:Q", title="List price (USD)")),
     ).resolve_scale(color="independent")
+    return both

@@ -109,7 +109,8 @@ def test_the_server_is_on_loopback_and_wants_its_token(page, address):
 
 
 CONTROLS_TO_RESULT = """(box) => {
-    const parts = [...box.querySelectorAll(".widget-inline-hbox, .contextlab-headline, .contextlab-chart, .contextlab-below")];
+    const moving = ".widget-inline-hbox, .contextlab-headline, .contextlab-chart, .contextlab-below";
+    const parts = [...box.querySelectorAll(moving)];
     const edges = parts.map((part) => part.getBoundingClientRect()).filter((edge) => edge.height);
     return Math.max(...edges.map((edge) => edge.bottom)) - Math.min(...edges.map((edge) => edge.top));
 }"""

@@ -1,6 +1,7 @@
 """What a notebook calls: `lesson = Lesson("quota")`, then `lesson.guess(...)`, `lesson.explore(...)` and so on."""
 
 import inspect
+from abc import ABC, abstractmethod
 from html import escape
 from importlib import import_module
 from pathlib import Path
@@ -31,8 +32,8 @@ from .start import start_bar
 from .terminal import TerminalWidget, mission_widget
 from .view import ViewWidget
 
-_ALTAIR_SIZE = {"continuousWidth": 300, "continuousHeight": 300}  # its default, which the course replaces
-
+if TYPE_CHECKING:
+    from contextlab.room.lesson import TeamLesson
 
 Opening = tuple[
     dict[str, Any] | None, View, Bundle
@@ -173,7 +174,8 @@ class Lesson(Parts):
 
 def _draw_offline(chart: Any) -> Bundle:
     spec = chart.to_dict()
-    own = {name: part for name, part in spec.get("config", {}).items() if part != _ALTAIR_SIZE}
+    altair_size = {"continuousWidth": 300, "continuousHeight": 300}  # its default gives way to the course's
+    own = {name: part for name, part in spec.get("config", {}).items() if part != altair_size}
     themed = {**spec, "config": {**CONFIG, **own}}
     data, metadata = saved_picture([], themed, [])
     saved = {**data, "text/plain": "A chart"}, metadata

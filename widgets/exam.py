@@ -78,7 +78,7 @@ class Paper:
         if is_taken or (is_handed_in and all(choice.value for choice in self.choices)):
             self._report()
 
-    def _first_try(self, moment: str) -> dict[str, progress.Entry]:
+    def _first_try(self, moment: str) -> dict[str, progress.ProgressEntry]:
         first = progress.first_try(moment)
         asked = exam.edition().keys[exam.form_at(moment, self._first_form)]
         return {question: first[question] for question in asked if question in first}

@@ -21,12 +21,12 @@ class Memory:
         self._waiting: asyncio.TimerHandle | None = None
 
     @property
-    def entries(self) -> list[progress.Entry]:
+    def entries(self) -> list[progress.ProgressEntry]:
         """Since the lesson was last started again, oldest first."""
         return [entry for entry in progress.since_reset(self._lesson) if entry.part == self._part]
 
     @property
-    def last(self) -> progress.Entry | None:
+    def last(self) -> progress.ProgressEntry | None:
         return next(reversed(self.entries), None)
 
     def record(self, value: Any = None, correct: bool | None = None) -> str:

@@ -12,7 +12,7 @@ from .frame import saved_line
 from .lesson import Opening, Parts
 
 
-class Team(Parts):
+class TeamParts(Parts):
     """A saved notebook keeps a line of text for each part: drawing its picture would take seconds."""
 
     source: TeamLesson
@@ -28,5 +28,5 @@ class Team(Parts):
         return saved_line("A mission in the practice terminal.")
 
 
-def your_team() -> Team:
-    return Team(TeamLesson(read_room()))
+def your_team() -> TeamParts:
+    return TeamParts(TeamLesson(read_room()))

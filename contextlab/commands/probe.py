@@ -11,7 +11,7 @@ from pathlib import Path
 from contextlab.output import refuse_foreign_file, write_own_file
 from contextlab.probe import checks, report
 from contextlab.probe.real import TIMEOUT_SECONDS, RealClient
-from contextlab.probe.recording import SIGNATURE, Recording, nearest_recording
+from contextlab.probe.recording import SIGNATURE, ProbeRecording, nearest_recording
 from contextlab.simulation import facts
 from contextlab.simulation.errors import within
 
@@ -73,10 +73,10 @@ def run(arguments: argparse.Namespace) -> int:
     return 0 if all(check.agrees for check in results) else 1
 
 
-def _observe(client: RealClient, sections: Sequence[str]) -> Recording:
+def _observe(client: RealClient, sections: Sequence[str]) -> ProbeRecording:
     cases = nearest_recording(client.version).cases
     outcomes = {}
     for section in sections:
         print(f"Probing {section}…", file=sys.stderr)
         outcomes[section] = checks.observe(client, section, cases)
-    return Recording(client.version, datetime.date.today(), cases, outcomes)
+    return ProbeRecording(client.version, datetime.date.today(), cases, outcomes)

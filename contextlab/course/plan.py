@@ -20,7 +20,7 @@ RESTS = ("break", "lunch")
 MOST_MINUTES = 600
 
 
-class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class PlanStep(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     title: str = ""
     minutes: tuple[int, int] = (0, 0)  # the least and the most
     what: str = ""
@@ -28,7 +28,7 @@ class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     debrief: list[str] = []
 
 
-class Example(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class ExamplePlan(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     minutes: int
     suits: str
@@ -50,9 +50,9 @@ class Timing(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     lunch_from_minutes: int
     last_to_cut: list[str]
     lesson_minutes: dict[str, tuple[int, int]]
-    example: list[Example]
-    paper: dict[str, Step]
-    step: dict[str, Step]
+    example: list[ExamplePlan]
+    paper: dict[str, PlanStep]
+    step: dict[str, PlanStep]
 
 
 @cache
@@ -96,8 +96,8 @@ class Slot:
         return self.kind.removesuffix("_shown")
 
     @property
-    def step(self) -> Step:
-        return timing().paper[self.lesson] if self.kind == PAPER else timing().step.get(self.kind, Step())
+    def step(self) -> PlanStep:
+        return timing().paper[self.lesson] if self.kind == PAPER else timing().step.get(self.kind, PlanStep())
 
     @property
     def pair_minutes(self) -> int:

@@ -17,7 +17,7 @@ TEAM = "your_team"  # the id of a workshop's own page, whose quiz has the traine
 RESET = "reset"  # in place of a part: the lesson starts again, and its history stays
 
 
-class Entry(msgspec.Struct, frozen=True):
+class ProgressEntry(msgspec.Struct, frozen=True):
     """`value` is any JSON, with ids and never labels. `correct` is None where nothing was judged."""
 
     format: int
@@ -27,17 +27,17 @@ class Entry(msgspec.Struct, frozen=True):
     correct: bool | None = None
 
 
-class _Line(Entry, frozen=True):
+class _Line(ProgressEntry, frozen=True):
     choice: str = ""  # format 1 had this in place of `value`
 
 
 def record(lesson: str, part: str, value: Any = None, correct: bool | None = None, file: Path = FILE) -> None:
     # The newline comes first, so that a line that a crash tore cannot swallow this one.
     with file.open("ab", buffering=0) as log:
-        log.write(b"\n" + msgspec.json.encode(Entry(FORMAT, lesson, part, value, correct)))
+        log.write(b"\n" + msgspec.json.encode(ProgressEntry(FORMAT, lesson, part, value, correct)))
 
 
-def history(file: Path = FILE) -> list[Entry]:
+def history(file: Path = FILE) -> list[ProgressEntry]:
     """Oldest first. Torn lines, and those of a later format, stay in the file and are passed over."""
     found = []
     for text in file.read_text("utf-8-sig", "replace").split("\n") if file.is_file() else []:
@@ -46,17 +46,17 @@ def history(file: Path = FILE) -> list[Entry]:
         except (msgspec.DecodeError, RecursionError):
             continue
         if line.format == FORMAT:
-            found.append(Entry(FORMAT, line.lesson, line.part, line.value, line.correct))
+            found.append(ProgressEntry(FORMAT, line.lesson, line.part, line.value, line.correct))
         elif line.format == 1:
             lesson = format_1.lesson_id(line.lesson)
             value = format_1.option_id(lesson, line.part.partition("/")[2], line.choice)
-            found.append(Entry(FORMAT, lesson, line.part, value or None, line.correct))
+            found.append(ProgressEntry(FORMAT, lesson, line.part, value or None, line.correct))
     return found
 
 
-def since_reset(lesson: str, file: Path = FILE) -> list[Entry]:
+def since_reset(lesson: str, file: Path = FILE) -> list[ProgressEntry]:
     """A lesson's entries, oldest first, since the learner last started it again."""
-    entries: list[Entry] = []
+    entries: list[ProgressEntry] = []
     for entry in history(file):
         if (entry.lesson, entry.part) == (lesson, RESET):
             entries.clear()
@@ -65,9 +65,9 @@ def since_reset(lesson: str, file: Path = FILE) -> list[Entry]:
     return entries
 
 
-def first_try(moment: str, file: Path = FILE) -> dict[str, Entry]:
+def first_try(moment: str, file: Path = FILE) -> dict[str, ProgressEntry]:
     """Each question's first answer in the test "before" or "after". A second try may have seen the key."""
-    first: dict[str, Entry] = {}
+    first: dict[str, ProgressEntry] = {}
     for entry in history(file):
         if entry.lesson == TEST and entry.part.startswith(f"{moment}/"):
             first.setdefault(entry.part.partition("/")[2], entry)

@@ -16,7 +16,7 @@ from .parts import Exercise, Explorer
 from .questions import Option, Question, questions
 
 
-class Step(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class DemoStep(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """`set` maps a control's name to an option's id. `say` is true as long as the headline contains `shows`.
 
     In a mission, `lines` are typed instead, and the caption under the window is the headline.
@@ -48,7 +48,7 @@ class Note(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     expect: dict[str, Literal["Most", "Many", "Some", "Few"]]
     explorer: str
     opening: str
-    step: list[Step]
+    step: list[DemoStep]
     exercise: str = ""
     pairs: str = ""
     after_pairs: list[str] = []
@@ -59,7 +59,7 @@ class Note(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Played(NamedTuple):
-    step: Step
+    step: DemoStep
     labels: dict[str, str]  # of the controls that it sets, and their options
     headline: str
 
@@ -105,7 +105,7 @@ def demonstration(lesson: str) -> Iterator[Played]:
         yield Played(step, labels, explorer.view(**setting).headline)
 
 
-def _typed(mission: Mission, steps: list[Step]) -> Iterator[Played]:
+def _typed(mission: Mission, steps: list[DemoStep]) -> Iterator[Played]:
     moment = Moment(mission)
     for step in steps:
         labels: dict[str, str] = {}

@@ -13,7 +13,7 @@ from contextlab.simulation.settings import SCOPES, Json, Settings, table
 from . import schema
 from .disk import MOST_BYTES, Layout, read_bytes, real
 from .finding import Flaw, Weight
-from .search import Repository
+from .search import GitRepository
 
 _TOKEN = re.compile(r'("(?:[^"\\]|\\.)*")(\s*:)?|[{}\n]')
 
@@ -45,7 +45,7 @@ class JsonFile:
 class Configuration:
     """Every settings file that counts for one starting folder, and what is wrong with them."""
 
-    def __init__(self, layout: Layout, repository: Repository, client: Client, flag: str | None) -> None:
+    def __init__(self, layout: Layout, repository: GitRepository, client: Client, flag: str | None) -> None:
         self._layout = layout
         self.flaws: list[Flaw] = []
         machine, root = layout.machine, layout.root

@@ -9,7 +9,7 @@ from contextlab.simulation.settings import Json, table
 
 from .configuration import Configuration, JsonFile
 from .disk import Layout, is_file, is_folder, subfolders
-from .search import Repository
+from .search import GitRepository
 
 
 class Plugin(NamedTuple):
@@ -49,7 +49,7 @@ def synced_folders(folder: Path, configuration: Configuration) -> list[Path]:
     return [found for home in homes for found in subfolders(home)]
 
 
-def plugins(layout: Layout, repository: Repository, configuration: Configuration) -> dict[str, Plugin]:
+def plugins(layout: Layout, repository: GitRepository, configuration: Configuration) -> dict[str, Plugin]:
     """By their id, which is name@marketplace. Of two with one name the first counts."""
     config, switches = layout.machine.config, configuration.settings.merged("enabledPlugins")
     register = configuration.read(config / "plugins/installed_plugins.json")
@@ -76,7 +76,7 @@ def plugins(layout: Layout, repository: Repository, configuration: Configuration
     return found
 
 
-def project_state(configuration: Configuration, repository: Repository) -> Json:
+def project_state(configuration: Configuration, repository: GitRepository) -> Json:
     return table(table(configuration.state.content, "projects"), repository.main.as_posix())
 
 
@@ -93,7 +93,7 @@ def _plugin_files(configuration: Configuration, folder: Path, key: str, standard
 
 
 def servers(
-    layout: Layout, repository: Repository, configuration: Configuration, installed: list[Path]
+    layout: Layout, repository: GitRepository, configuration: Configuration, installed: list[Path]
 ) -> list[Server]:
     """Of two servers with one name the first counts."""
     state, own, settings = (

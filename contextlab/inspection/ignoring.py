@@ -10,10 +10,10 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from .disk import Machine, read_or_nothing
-from .search import Repository
+from .search import GitRepository
 
 
-def personal_patterns(repository: Repository, machine: Machine) -> list[Path]:
+def personal_patterns(repository: GitRepository, machine: Machine) -> list[Path]:
     """The files with what this user has git ignore everywhere."""
     own = Path(machine.env.get("XDG_CONFIG_HOME") or machine.home / ".config", "git")
     configurations = (own / "config", machine.home / ".gitconfig", repository.main / ".git/config")
@@ -23,7 +23,7 @@ def personal_patterns(repository: Repository, machine: Machine) -> list[Path]:
 
 
 class Ignored:
-    def __init__(self, repository: Repository, more_patterns: Sequence[Path] = ()) -> None:
+    def __init__(self, repository: GitRepository, more_patterns: Sequence[Path] = ()) -> None:
         self._repository, self._more = repository, more_patterns
         self._patterns: dict[Path, GitIgnoreSpec] = {}
 

@@ -8,7 +8,7 @@ from .configuration import Configuration
 from .disk import Layout
 from .finding import Owner
 from .ignoring import Ignored
-from .search import Repository
+from .search import GitRepository
 
 _VENDORED = {
     "vendor",
@@ -23,7 +23,7 @@ _PERSONAL = {"CLAUDE.local.md", "settings.local.json"}
 
 
 class Owners:
-    def __init__(self, layout: Layout, repository: Repository, configuration: Configuration) -> None:
+    def __init__(self, layout: Layout, repository: GitRepository, configuration: Configuration) -> None:
         self._layout, self._repository = layout, repository
         self.is_ignored = Ignored(repository).covers
         # `npx skills` notes here what it has copied into the project.

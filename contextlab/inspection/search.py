@@ -25,7 +25,7 @@ _SET_ASIDE = re.compile(
 _NOT_SEARCHED = {".git", ".hg", ".svn", ".claude", "node_modules", "site-packages", "__pycache__"}
 
 
-class Repository(NamedTuple):
+class GitRepository(NamedTuple):
     """`main` differs from `root` in a worktree. Outside git, both are the starting folder."""
 
     root: Path
@@ -47,11 +47,11 @@ class Stray(Enum):
     SPELLING = auto()
 
 
-def repository(folder: Path, machine: Machine) -> Repository:
+def repository(folder: Path, machine: Machine) -> GitRepository:
     root = next((above for above in machine.upwards(folder) if os.path.lexists(above / ".git")), None)
     if root is None:
-        return Repository(folder, folder, False)
-    found = Repository(root, root, True)
+        return GitRepository(folder, folder, False)
+    found = GitRepository(root, root, True)
     if not (common := _first_line(found.git_folder / "commondir")):  # only a worktree has one
         return found
     shared = real(found.git_folder / common)
@@ -62,7 +62,7 @@ def _first_line(path: Path) -> str:
     return os.fsdecode(read_or_nothing(path)[:4096]).split("\n")[0].strip()
 
 
-def memory_name(repository: Repository) -> str:
+def memory_name(repository: GitRepository) -> str:
     """The client works on UTF-16, as JavaScript does, and ends a long name with Java's hash in base 36."""
     units = memoryview(str(repository.main).encode("utf-16", "replace")).cast("H")[1:]
     name, most = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units))), value("project_folder_characters")
@@ -137,7 +137,7 @@ def instructions_in(layout: Layout, prefix: str) -> Iterator[str]:
     yield from markdown_below(layout, f"{prefix}.claude/rules")
 
 
-def outside_and_above(layout: Layout, repository: Repository) -> Iterator[str]:
+def outside_and_above(layout: Layout, repository: GitRepository) -> Iterator[str]:
     """The managed files, the user's, and those of the starting folder and its parents."""
     for claude_md, own in ((MANAGED, f"{MANAGED}/.claude"), (USER, USER)):
         yield f"{claude_md}/CLAUDE.md"

@@ -12,10 +12,10 @@ from .story import (
     MODEL,
     Claim,
     Reply,
-    Sent,
+    SentRequest,
     Setup,
     Tool,
-    Usage,
+    ReplyUsage,
     mark,
     sent_by,
     summaries,
@@ -39,7 +39,7 @@ def _setup(header: str = "", settings: Settings | None = None) -> Setup:
     return Setup(Project(files), settings or Settings())
 
 
-def first_request(client: "RealClient", setup: Setup, kind: str = "own") -> Sent:
+def first_request(client: "RealClient", setup: Setup, kind: str = "own") -> SentRequest:
     with client(setup) as session:
         session.ask("Delegate.", [Tool("agent", kind)])
         return sent_by("subagent", session.sent)[0]
@@ -95,7 +95,7 @@ def _compacts_by_own_model(client: "RealClient") -> list[str]:
         settings = Settings(user={"modelSettings": {model: {"autoCompactWindow": 100_000}}})
         with client(_setup(f"model: {_OTHER_MODEL}", settings)) as session:
             call, read, report = session.replies(Tool("agent", "own"))
-            full = read._replace(usage=Usage(uncached=90_000))
+            full = read._replace(usage=ReplyUsage(uncached=90_000))
             session.play("Delegate.", [call, read, full, report, Reply("Done.")])
             found += [whose] if summaries(session) else []
     return found

@@ -10,7 +10,7 @@ from socketserver import TCPServer, ThreadingMixIn
 from typing import Any
 
 from .requests import Json, asks_for_summary, describe, text_of
-from .story import AGENT_TASK, Reply, Sent, Usage
+from .story import AGENT_TASK, Reply, SentRequest, ReplyUsage
 
 MOST_REQUEST_BYTES = 32_000_000
 MOST_REQUESTS = 200
@@ -25,7 +25,7 @@ class ScriptedApi(ThreadingMixIn, HTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.key = key
         self.script: deque[Reply] = deque()
-        self.sent: list[Sent] = []
+        self.sent: list[SentRequest] = []
         self.surprises: list[str] = []
         self.was_reached = False
         self.expects_errors = False  # of tools
@@ -76,7 +76,7 @@ class ScriptedApi(ThreadingMixIn, HTTPServer):
 
 
 def _message(reply: Reply, model: str, counted_tokens: int, number: int) -> Json:
-    usage = reply.usage or Usage(uncached=counted_tokens)
+    usage = reply.usage or ReplyUsage(uncached=counted_tokens)
     content: list[Json] = [{"type": "text", "text": reply.text}] if reply.text else []
     for call in range(reply.calls if reply.tool else 0):
         content.append(

@@ -8,7 +8,7 @@ from contextlab.simulation import Session, Settings
 from contextlab.simulation.models import model
 from contextlab.simulation.window import AUTO
 
-from .story import Observation, Setup, Stage, Usage, summaries
+from .story import Observation, Setup, Stage, ReplyUsage, summaries
 
 Case = Mapping[str, Any]
 
@@ -58,12 +58,12 @@ def trigger(stage: Stage, case: Case) -> Observation:
 
 
 _BILLS = {
-    "input": Usage(uncached=50_000, output=0),
-    "cache_read": Usage(read=50_000, output=0),
-    "short_write": Usage(written=50_000, output=0),
-    "long_write": Usage(written=50_000, output=0, long_cache=True),
-    "output": Usage(output=10_000),
-    "long_prompt": Usage(uncached=10_000, read=140_000, output=1_000),
+    "input": ReplyUsage(uncached=50_000, output=0),
+    "cache_read": ReplyUsage(read=50_000, output=0),
+    "short_write": ReplyUsage(written=50_000, output=0),
+    "long_write": ReplyUsage(written=50_000, output=0, long_cache=True),
+    "output": ReplyUsage(output=10_000),
+    "long_prompt": ReplyUsage(uncached=10_000, read=140_000, output=1_000),
 }
 
 

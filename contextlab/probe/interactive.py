@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from contextlab.simulation import Settings
 
-from .story import Claim, Reply, Setup, Usage, mark, sent_by
+from .story import Claim, Reply, Setup, ReplyUsage, mark, sent_by
 
 if TYPE_CHECKING:
     from .real import RealClient
@@ -25,7 +25,7 @@ def _btw(client: "RealClient") -> dict[str, bool]:
 
 def _percentage_base(client: "RealClient") -> str:
     with client.scene(Setup(settings=Settings(flag="200k"))) as scene, client.terminal(scene) as terminal:
-        terminal.enter("Hello.", Reply("Done.", usage=Usage(written=100_000)))
+        terminal.enter("Hello.", Reply("Done.", usage=ReplyUsage(written=100_000)))
         used = terminal.status_line()[1]["context_window"]["used_percentage"]
     return {10: "model", 50: "window"}.get(used, f"{used}% at half of the window")
 
@@ -36,7 +36,7 @@ def _unasked_summaries(client: "RealClient") -> dict[str, int]:
     with client.scene(Setup(settings=Settings(flag="400k", user=user))) as scene:
         with client.terminal(scene) as terminal:
             for tokens in (300_000, 360_000, 365_000):
-                terminal.enter("Go on.", Reply("Done.", usage=Usage(written=tokens, long_cache=True)))
+                terminal.enter("Go on.", Reply("Done.", usage=ReplyUsage(written=tokens, long_cache=True)))
             soon = time.monotonic() + 5
             terminal.wait_until(lambda: time.monotonic() > soon)
         ahead = len(sent_by("summary", scene.api.sent))

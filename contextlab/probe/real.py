@@ -19,8 +19,8 @@ from .api import ScriptedApi
 from .guards import refuse_unsafe_start
 from .process import Process
 from .sandbox import Sandbox
-from .scene import Scene
-from .story import AGENT_READS, AGENT_REPORT, AGENT_TASK, ProbeError, Reply, Setup, Tool, Usage
+from .scene import ProbeScene
+from .story import AGENT_READS, AGENT_REPORT, AGENT_TASK, ProbeError, Reply, Setup, Tool, ReplyUsage
 from .terminal import Terminal, open_terminal
 
 TIMEOUT_SECONDS = 60
@@ -53,29 +53,29 @@ class RealClient:
         self._refuse_another_endpoint()
 
     @contextmanager
-    def __call__(self, setup: Setup) -> Iterator["RealSession"]:
+    def __call__(self, setup: Setup) -> Iterator["ClientSession"]:
         with self.scene(setup) as scene, self.print_mode(scene) as session:
             yield session
 
     @contextmanager
-    def scene(self, setup: Setup) -> Iterator[Scene]:
+    def scene(self, setup: Setup) -> Iterator[ProbeScene]:
         with (
             tempfile.TemporaryDirectory(prefix="contextlab-probe-") as folder,
             ScriptedApi(f"dummy-{secrets.token_hex(8)}") as api,
         ):
             try:
-                yield Scene(setup, Sandbox(Path(folder), setup), api)
+                yield ProbeScene(setup, Sandbox(Path(folder), setup), api)
             except TimeoutError:
                 raise ProbeError(
                     f"the client gave no answer within {self.timeout_seconds:g} seconds"
                 ) from None
 
     @contextmanager
-    def print_mode(self, scene: Scene, *options: str) -> Iterator["RealSession"]:
+    def print_mode(self, scene: ProbeScene, *options: str) -> Iterator["ClientSession"]:
         with scene.start(self.program, [*_PRINT_MODE, *options]) as process:
-            yield RealSession(process, scene, self.timeout_seconds)
+            yield ClientSession(process, scene, self.timeout_seconds)
 
-    def terminal(self, scene: Scene, *options: str) -> AbstractContextManager[Terminal]:
+    def terminal(self, scene: ProbeScene, *options: str) -> AbstractContextManager[Terminal]:
         return open_terminal(self.program, scene, options, self.timeout_seconds)
 
     def _ask_version(self) -> str:
@@ -97,8 +97,8 @@ class RealClient:
                 )
 
 
-class RealSession:
-    def __init__(self, process: Process, scene: Scene, timeout_seconds: float) -> None:
+class ClientSession:
+    def __init__(self, process: Process, scene: ProbeScene, timeout_seconds: float) -> None:
         self.process, self.api, self.sandbox = process, scene.api, scene.sandbox
         self.timeout_seconds = timeout_seconds
         self._spent_usd = 0.0
@@ -142,7 +142,7 @@ class RealSession:
                 return event.context_usage.raw_max_tokens
         raise _unknown("its answer to /context names no window")
 
-    def cost_usd(self, usage: Usage) -> float:
+    def cost_usd(self, usage: ReplyUsage) -> float:
         before_usd = self._spent_usd
         self.play("What does this cost?", [Reply("This much.", usage=usage)])
         return self._spent_usd - before_usd
@@ -206,8 +206,8 @@ class RealSession:
         return events
 
 
-def _claim(context_tokens: int | None) -> Usage | None:
-    return None if context_tokens is None else Usage(uncached=context_tokens)
+def _claim(context_tokens: int | None) -> ReplyUsage | None:
+    return None if context_tokens is None else ReplyUsage(uncached=context_tokens)
 
 
 def _unknown(how: str) -> ProbeError:

@@ -19,7 +19,7 @@ Seen = Mapping[str, Mapping[str, Any]]  # section: name: value. A section of one
 
 
 @dataclass(frozen=True)
-class Recording:
+class ProbeRecording:
     client: str
     date: datetime.date
     cases: Mapping[str, list[Case]]
@@ -43,7 +43,7 @@ class Recording:
         return "{\n" + ",\n".join(parts) + "\n}\n"
 
 
-def read_recording(path: Path) -> Recording:
+def read_recording(path: Path) -> ProbeRecording:
     try:
         sections = json.loads(path.read_text(encoding="utf-8-sig"))
         if sections.pop("format") != FORMAT:
@@ -58,17 +58,17 @@ def read_recording(path: Path) -> Recording:
         raise InputError(f"{path.name} is not a recording: it lacks {error}") from None
     except (ValueError, TypeError, AttributeError) as error:
         raise InputError(f"{path.name} is not a recording: {error}") from None
-    return Recording(client, date, {section: sections[section] for section in CASE_LISTS}, outcomes)
+    return ProbeRecording(client, date, {section: sections[section] for section in CASE_LISTS}, outcomes)
 
 
 @cache
-def recordings() -> dict[str, Recording]:
+def recordings() -> dict[str, ProbeRecording]:
     """Those of the course by release, oldest first."""
     found = map(read_recording, (DATA / "recordings").glob("[0-9]*.json"))
     return {one.client: one for one in sorted(found, key=lambda one: release(one.client))}
 
 
-def nearest_recording(version: str) -> Recording:
+def nearest_recording(version: str) -> ProbeRecording:
     """The newest that is not newer than this release, or else the oldest."""
     known = list(recordings().values())
     return next((one for one in reversed(known) if release(one.client) <= release(version)), known[0])

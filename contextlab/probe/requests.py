@@ -4,7 +4,7 @@ from typing import Any
 
 from contextlab.simulation.facts import value
 
-from .story import Sent
+from .story import SentRequest
 
 Json = dict[str, Any]
 
@@ -15,9 +15,9 @@ def text_of(part: Any) -> str:
     return part if isinstance(part, str) else ""
 
 
-def describe(request: Json, last_turn: Json | None) -> Sent:
+def describe(request: Json, last_turn: Json | None) -> SentRequest:
     prefix = _prefix(last_turn) if last_turn else None
-    return Sent(
+    return SentRequest(
         "other",
         text_of([request.get("system"), request.get("tools"), request["messages"]]),
         prefix is not None and _prefix(request)[: len(prefix)] == prefix,

@@ -15,7 +15,7 @@ from .story import mark
 MOST_CHARACTERS = 200
 
 
-class Place(NamedTuple):
+class RulePlace(NamedTuple):
     recorded_as: str
     label: str
     file: str
@@ -23,29 +23,29 @@ class Place(NamedTuple):
 
 
 PLACES = {
-    "chat": Place(survival.CHAT, "In your first prompt", "The terminal", "> {}"),
-    "CLAUDE.md": Place("root CLAUDE.md", "In the root CLAUDE.md", "CLAUDE.md"),
-    "comment": Place("HTML comment in CLAUDE.md", "In a comment in CLAUDE.md", "CLAUDE.md", "<!-- {} -->"),
-    "nested": Place("nested CLAUDE.md", "In a subfolder's CLAUDE.md", "api/CLAUDE.md"),
-    "path rule": Place(
+    "chat": RulePlace(survival.CHAT, "In your first prompt", "The terminal", "> {}"),
+    "CLAUDE.md": RulePlace("root CLAUDE.md", "In the root CLAUDE.md", "CLAUDE.md"),
+    "comment": RulePlace("HTML comment in CLAUDE.md", "In a comment in CLAUDE.md", "CLAUDE.md", "<!-- {} -->"),
+    "nested": RulePlace("nested CLAUDE.md", "In a subfolder's CLAUDE.md", "api/CLAUDE.md"),
+    "path rule": RulePlace(
         "rule with paths",
         "In a rules file with paths",
         ".claude/rules/api.md",
         '---\npaths: "api/**"\n---\n{}',
     ),
-    "memory 200": Place("MEMORY.md line 200", "On line 200 of MEMORY.md", "MEMORY.md", "(199 lines)\n{}"),
-    "memory 202": Place("MEMORY.md line 202", "On line 202 of MEMORY.md", "MEMORY.md", "(201 lines)\n{}"),
-    "skill head": Place(
+    "memory 200": RulePlace("MEMORY.md line 200", "On line 200 of MEMORY.md", "MEMORY.md", "(199 lines)\n{}"),
+    "memory 202": RulePlace("MEMORY.md line 202", "On line 202 of MEMORY.md", "MEMORY.md", "(201 lines)\n{}"),
+    "skill head": RulePlace(
         "head of an invoked skill", "At the top of a long skill", "SKILL.md", "{}\n(10,000 tokens)"
     ),
-    "skill tail": Place(
+    "skill tail": RulePlace(
         "tail of an invoked 10,000-token skill",
         "At the end of a long skill",
         "SKILL.md",
         "(10,000 tokens)\n{}",
     ),
-    "file": Place(survival.NEWEST_FILE, "In a small file that Claude read", "src/newest.txt"),
-    "hook": Place(
+    "file": RulePlace(survival.NEWEST_FILE, "In a small file that Claude read", "src/newest.txt"),
+    "hook": RulePlace(
         "SessionStart hook output (compact)",
         "In what a compact hook prints",
         "SessionStart hook, matcher compact",
@@ -77,7 +77,7 @@ _VERDICTS = {  # by what was predicted and what was seen
 
 class Trial(NamedTuple):
     rule: str
-    place: Place
+    place: RulePlace
     survives: bool | None  # the prediction
     source: str
     seen: dict[str, bool]  # by moment
@@ -116,7 +116,7 @@ def try_rule(rule: str, place: str, survives: bool | None = None, client: str | 
     )
 
 
-def _ask_client(program: Path, rule: str, place: Place) -> tuple[dict[str, str], str]:
+def _ask_client(program: Path, rule: str, place: RulePlace) -> tuple[dict[str, str], str]:
     from .real import RealClient  # here, because a browser has no processes or sockets
 
     if acted_on := re.search(r"@|\$|!`|```|<!--|-->|<summary>", rule):

@@ -13,7 +13,7 @@ from .story import Setup
 _PERMISSIONS = ["--permission-mode", "acceptEdits", "--allowedTools", "Read,Skill,Agent,Bash(sort:*)"]
 
 
-class Scene(NamedTuple):
+class ProbeScene(NamedTuple):
     setup: Setup
     sandbox: Sandbox
     api: ScriptedApi

@@ -8,7 +8,7 @@ from contextlab.simulation import Assumptions, Block, Category, Kind, Session
 from contextlab.simulation.ledger import MAIN
 from contextlab.simulation.session import AgentKind, Effort
 
-from .story import AGENT_READS, AGENT_REPORT, AGENT_TASK, REPLY_TOKENS, Sent, Setup, Stage, Tool, Usage
+from .story import AGENT_READS, AGENT_REPORT, AGENT_TASK, REPLY_TOKENS, SentRequest, Setup, Stage, Tool, ReplyUsage
 
 _AS_SCRIPTED = Assumptions(
     reply_tokens=REPLY_TOKENS, reread_tokens=0, summarise=lambda sentences, guidance: []
@@ -20,14 +20,14 @@ def simulation(version: str | None = None) -> Stage:
 
 
 class _Watched(Session):
-    sent: list[Sent]
+    sent: list[SentRequest]
 
     def _bill(
         self, kind: Kind, label: str, output_tokens: int, wait_seconds: float, resent_tokens: int = 0
     ) -> bool:
         went_out = super()._bill(kind, label, output_tokens, wait_seconds, resent_tokens)
         if went_out:
-            sent = Sent("turn", self.context.text, self.ledger[-1].miss is None, self.cache.minutes)
+            sent = SentRequest("turn", self.context.text, self.ledger[-1].miss is None, self.cache.minutes)
             if kind is Kind.SUMMARY:
                 sent = sent._replace(kind="summary")
             self.sent.append(sent if self.thread == MAIN else sent._replace(kind="subagent"))
@@ -85,7 +85,7 @@ class SimulatedSession:
     def window_tokens(self) -> int:
         return self._session.window.tokens
 
-    def cost_usd(self, usage: Usage) -> float:
+    def cost_usd(self, usage: ReplyUsage) -> float:
         client = self._session.client
         factor = client.long_write_factor if usage.long_cache else client.short_write_factor
         return sum(self._session.model.price(usage.uncached, usage.read, usage.written, usage.output, factor))

@@ -39,7 +39,7 @@ class Tool(NamedTuple):
     claims_tokens: int | None = None  # the size of the context, as the reply that calls the tool reports it
 
 
-class Usage(NamedTuple):
+class ReplyUsage(NamedTuple):
     uncached: int = 0
     read: int = 0
     written: int = 0
@@ -53,12 +53,12 @@ class Reply(NamedTuple):
     text: str = ""
     tool: str = ""
     arguments: dict[str, Any] | None = None
-    usage: Usage | None = None  # by default, four characters of the request are a token
+    usage: ReplyUsage | None = None  # by default, four characters of the request are a token
     to_subagent: bool = False
     calls: int = 1  # of the tool, side by side
 
 
-class Sent(NamedTuple):
+class SentRequest(NamedTuple):
     kind: Literal["turn", "summary", "subagent", "other"]
     text: str
     continues: (
@@ -75,7 +75,7 @@ class Sent(NamedTuple):
 class Actor(Protocol):
     """One session. Every summary keeps nothing. A subagent gets AGENT_TASK, reads AGENT_READS, and reports."""
 
-    sent: list[Sent]
+    sent: list[SentRequest]
 
     def ask(
         self, text: str, tools: Sequence[Tool] = (), *, reply: str = "Done.", claims_tokens: int | None = None
@@ -92,7 +92,7 @@ class Actor(Protocol):
         """Connect an MCP server with one tool."""
 
     def window_tokens(self) -> int: ...
-    def cost_usd(self, usage: Usage) -> float:
+    def cost_usd(self, usage: ReplyUsage) -> float:
         """What one more request with this usage costs."""
 
 
@@ -128,7 +128,7 @@ def last_turn(session: Actor) -> str:
     return sent_by("turn", session.sent)[-1].text
 
 
-def sent_by(kind: str, requests: Sequence[Sent]) -> list[Sent]:
+def sent_by(kind: str, requests: Sequence[SentRequest]) -> list[SentRequest]:
     return [request for request in requests if request.kind == kind]
 
 

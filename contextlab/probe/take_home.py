@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 from contextlab.simulation import Project, Settings
 
 from .agents import first_request
-from .story import AGENT_READS, Claim, Reply, Setup, Usage, last_turn, mark, sent_by
+from .story import AGENT_READS, Claim, Reply, Setup, ReplyUsage, last_turn, mark, sent_by
 
 if TYPE_CHECKING:
-    from .real import RealClient, RealSession
+    from .real import RealClient, ClientSession
 
 FOLDER = "lessons/take-home"
 _TEST_RUN = f"""import sys
@@ -39,7 +39,7 @@ def _allowing(setup: Setup, rule: str) -> Setup:
     return replace(setup, settings=replace(setup.settings, local={"permissions": {"allow": [rule]}}))
 
 
-def _run(session: "RealSession", command: str) -> tuple[str, bool]:
+def _run(session: "ClientSession", command: str) -> tuple[str, bool]:
     session.api.expects_errors = True
     session.play("Run it.", [Reply("", "Bash", {"command": command}), Reply("Done.")])
     return session.sent[-1].results[0]
@@ -131,7 +131,7 @@ def _status_line(client: "RealClient") -> list[str]:
 
 def _shown(client: "RealClient", setup: Setup) -> str:
     with client.scene(setup) as scene, client.terminal(scene) as terminal:
-        terminal.enter("Hello.", Reply("Done.", usage=Usage(written=100_000)))
+        terminal.enter("Hello.", Reply("Done.", usage=ReplyUsage(written=100_000)))
         return re.sub(r"\d\d:\d\d", "HH:MM", terminal.status_line()[0].strip())
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from .scene import Scene
+from .scene import ProbeScene
 from .story import ProbeError, Reply
 
 _QUIET_SECONDS = 0.5  # a busy client keeps drawing
@@ -17,7 +17,7 @@ _QUIET_SECONDS = 0.5  # a busy client keeps drawing
 
 @contextlib.contextmanager
 def open_terminal(
-    program: Path, scene: Scene, options: Sequence[str], timeout_seconds: float
+    program: Path, scene: ProbeScene, options: Sequence[str], timeout_seconds: float
 ) -> Iterator["Terminal"]:
     """The throw-away home has answered the first-run questions. Its status line shows that the client is ready."""
     sandbox = scene.sandbox
@@ -45,7 +45,7 @@ def open_terminal(
 class Terminal:
     """It reads nothing from the screen: only that drawing has stopped."""
 
-    def __init__(self, descriptor: int, scene: Scene, timeout_seconds: float) -> None:
+    def __init__(self, descriptor: int, scene: ProbeScene, timeout_seconds: float) -> None:
         self._descriptor, self._scene, self._timeout_seconds = descriptor, scene, timeout_seconds
         self.sent = scene.api.sent
 

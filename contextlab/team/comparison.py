@@ -21,10 +21,10 @@ from contextlab.transcripts.reading import Progress, quietly
 from contextlab.transcripts.spending import Spending, total
 from contextlab.transcripts.whatif import Habits, WhatIf, assumption_range
 
-__all__ = ["NOISE_SHARE", "WINDOWS", "Billing", "Case", "Effect", "Impact", "Option", "Spread", "Team"]
+__all__ = ["NOISE_SHARE", "WINDOWS", "AssumedCase", "Billing", "Effect", "Impact", "Spread", "Team", "WindowOption"]
 
 
-class Case(NamedTuple):
+class AssumedCase(NamedTuple):
     """One set of assumptions. With no `read_weight` it counts dollars, and with one, quota."""
 
     assume: Assumptions
@@ -45,10 +45,10 @@ class Billing(StrEnum):
     QUOTA = "quota"
 
     @property
-    def cases(self) -> list[Case]:
+    def cases(self) -> list[AssumedCase]:
         """The usual one first. Nobody publishes what a cache read weighs in a quota, so that moves too."""
         weights = [None] if self is Billing.API else [value("read_weight"), 0.0, 1.0]
-        return [Case(assume, weight) for weight in weights for assume in assumption_range(Assumptions())]
+        return [AssumedCase(assume, weight) for weight in weights for assume in assumption_range(Assumptions())]
 
 
 class Effect(StrEnum):
@@ -64,7 +64,7 @@ class Impact(NamedTuple):
 
     before: Spending
     after: Spending
-    case: Case
+    case: AssumedCase
 
     @property
     def saving(self) -> float:
@@ -107,7 +107,7 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Option:
+class WindowOption:
     """One window for everybody. None changes nothing."""
 
     window: int | None
@@ -157,16 +157,16 @@ class Team:
     def members(self) -> list[str]:
         return list(self._indices)
 
-    def change(self, window: int | None, case: Case) -> Impact:
+    def change(self, window: int | None, case: AssumedCase) -> Impact:
         """For the whole team, against what today's client does unasked."""
         before, after = (total(self._each(size, case.assume).values()) for size in (None, window))
         return Impact(before, after, case)
 
-    def update(self, case: Case) -> Impact:
+    def update(self, case: AssumedCase) -> Impact:
         """What today's defaults alone do to the sessions as they were logged."""
         return Impact(total(self._what_if.logged(case.assume)), self.change(None, case).before, case)
 
-    def option(self, window: int | None, billing: Billing) -> Option:
+    def option(self, window: int | None, billing: Billing) -> WindowOption:
         def spread(name: str) -> Spread:
             return Spread(
                 [
@@ -176,12 +176,12 @@ class Team:
             )
 
         team = Spread([self.change(window, case) for case in billing.cases])
-        return Option(window, team, {name: spread(name) for name in self.members})
+        return WindowOption(window, team, {name: spread(name) for name in self.members})
 
-    def options(self, billing: Billing) -> list[Option]:
+    def options(self, billing: Billing) -> list[WindowOption]:
         return [self.option(window, billing) for window in WINDOWS]
 
-    def ranks(self, case: Case) -> dict[int, int]:
+    def ranks(self, case: AssumedCase) -> dict[int, int]:
         """1 for the window that saves most. Ties share a rank, and a window that stops work has none."""
         changes = {window: self.change(window, case) for window in WINDOWS}
         savings = {w: round(c.saving, 6) for w, c in changes.items() if c.effect is not Effect.STOPS}

@@ -6,7 +6,7 @@ from contextlab.charts.common import Rows
 from contextlab.charts.theme import COLOURS
 from contextlab.course.parts import View
 from contextlab.formats import percent, short
-from contextlab.team.comparison import NOISE_SHARE, WINDOWS, Billing, Case, Effect, Impact, Option, Team
+from contextlab.team.comparison import NOISE_SHARE, WINDOWS, Billing, AssumedCase, Effect, Impact, WindowOption, Team
 from contextlab.team.wording import (
     evidence,
     ranking_sentence,
@@ -50,7 +50,7 @@ def _data(rows: Rows) -> dict[str, Rows]:
     return {"rows": rows, "extent": [{"saving": -0.2, "minutes": 0}, {"saving": most, "minutes": minutes}]}
 
 
-def _member_rows(option: Option) -> Rows:
+def _member_rows(option: WindowOption) -> Rows:
     rows = []
     for name, spread in option.members.items():
         usual, label = spread.usual, str(spread.usual.effect)
@@ -93,7 +93,7 @@ def options_view(team: Team, billing: Billing) -> View:
     )
 
 
-def ranking_view(team: Team, case: Case) -> View:
+def ranking_view(team: Team, case: AssumedCase) -> View:
     changes = {window: team.change(window, case) for window in WINDOWS}
     ranks = team.ranks(case)
     rows = [

@@ -5,7 +5,7 @@ from itertools import chain
 from contextlab.formats import counted, duration, short, usd
 from contextlab.transcripts.sample import sample_credit
 
-from .comparison import Billing, Effect, Option, Spread, Team
+from .comparison import Billing, Effect, WindowOption, Spread, Team
 from .sample import WORK
 
 # By billing, and by whether the team saves.
@@ -30,7 +30,7 @@ def waiting(minutes: float) -> str:
     return duration(minutes) if minutes > -0.5 else f"−{duration(-minutes)}"
 
 
-def saving_sentence(option: Option, billing: Billing) -> str:
+def saving_sentence(option: WindowOption, billing: Billing) -> str:
     if not option.window:
         return "With no change, nobody saves anything and nobody waits longer."
     size, usual = short(option.window), option.team.usual
@@ -97,7 +97,7 @@ def window_rows(team: Team, billing: Billing) -> list[dict[str, str]]:
     return rows
 
 
-def evidence(team: Team, option: Option) -> str:
+def evidence(team: Team, option: WindowOption) -> str:
     """What the figures rest on, and what is missing from them."""
     history = team.history
     days = [session.day for session in history.sessions]

@@ -97,7 +97,7 @@ class _Row(Struct, rename="camel"):
 
 
 @dataclass
-class Cut:
+class ConversationCut:
     """A compaction. `preserved` are the rows that the client kept beside the summary."""
 
     seconds: float
@@ -115,7 +115,7 @@ class Node:
     parent: str
     before: str
     prompt: str = ""
-    cut: Cut | None = None
+    cut: ConversationCut | None = None
 
 
 @dataclass(frozen=True)
@@ -158,7 +158,7 @@ class _Reader:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._last = self._turn = self._cut_row = ""
-        self._cut: Cut | None = None
+        self._cut: ConversationCut | None = None
         self._awaits_summary = self._has_links = False
 
     def add(self, row: _Row) -> None:
@@ -192,7 +192,7 @@ class _Reader:
         is_root = bool(prompt) and row.parent_uuid is None and self._has_links and not self._cut
         return Node(parent, "" if is_root else self._last, prompt)
 
-    def _new_cut(self, row: _Row) -> Cut:
+    def _new_cut(self, row: _Row) -> ConversationCut:
         metadata = row.compact_metadata or _Metadata()
         preserved = set((metadata.preserved_messages and metadata.preserved_messages.uuids) or ())
         if (
@@ -205,7 +205,7 @@ class _Reader:
                 if uuid == segment.head_uuid:
                     break
         project = PureWindowsPath(row.cwd or "").name  # it splits at both kinds of slash
-        return Cut(
+        return ConversationCut(
             seconds_of(row.timestamp), row.session_id or "", project, metadata.trigger or "", preserved
         )
 

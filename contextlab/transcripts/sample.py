@@ -6,7 +6,7 @@ from functools import cache
 from contextlab.simulation.real import real_session
 
 from .assemble import defaults_of
-from .rows import Compacted
+from .rows import CompactMetadata
 from .scan import Boundary
 from .sessions import Call, LoggedSession, Thread, Usage
 from .unlogged import estimated
@@ -26,7 +26,7 @@ def sample_session(name: str) -> LoggedSession:
         for step, logged in zip(real.recording.steps, real.logged, strict=True)
     ]
     boundaries = [
-        Boundary(call.seconds, n, Compacted()) for n, call in enumerate(calls) if call.after_compaction
+        Boundary(call.seconds, n, CompactMetadata()) for n, call in enumerate(calls) if call.after_compaction
     ]
     return LoggedSession(
         Thread(calls, [estimated(boundary, calls) for boundary in boundaries]),

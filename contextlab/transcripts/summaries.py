@@ -12,7 +12,7 @@ from contextlab.simulation.facts import value
 from contextlab.simulation.real_summaries import words
 
 from . import share
-from .conversation import Cut, Tree
+from .conversation import ConversationCut, Tree
 from .reading import HEAD_BYTES, Progress, files_at, quietly
 
 _METHOD = value("summary_method")
@@ -30,7 +30,7 @@ class Checked(NamedTuple):
 class SummaryCheck:
     """`prompts` and `files` are those since the previous compaction; `earlier_prompts` are from before it."""
 
-    cut: Cut
+    cut: ConversationCut
     prompts: list[Checked]
     earlier_prompts: list[Checked]
     files: list[Checked]

@@ -9,7 +9,7 @@ from contextlab.formats import duration, percent, short
 from contextlab.simulation import Assumptions
 from contextlab.simulation.facts import fact, value
 from contextlab.simulation.models import model
-from contextlab.team.comparison import NOISE_SHARE, WINDOWS, Billing, Case, Effect
+from contextlab.team.comparison import NOISE_SHARE, WINDOWS, Billing, AssumedCase, Effect
 from contextlab.team.policy import CI, INSTRUCTIONS, RATIONALE, REVIEW_AFTER, SETTINGS, Policy, policy_files
 from contextlab.team.sample import sample_team
 from contextlab.team.views import BILLINGS, members_view, ranking_view, window_name
@@ -41,7 +41,7 @@ def team_view(window: int, billing: Billing) -> View:
 
 
 def assumed_view(read_weight: float | str, assume: Assumptions) -> View:
-    case = Case(assume, None if isinstance(read_weight, str) else read_weight)
+    case = AssumedCase(assume, None if isinstance(read_weight, str) else read_weight)
     return ranking_view(sample_team(), case)
 
 
@@ -119,10 +119,10 @@ def figures() -> dict[str, Any]:
         "savings": sorted(spread.usual.saving for spread in cheapest.members.values()),
         "chosen": api[CHOSEN],
         "waits": {w: max(s.usual.wait_minutes for s in o.members.values()) for w, o in api.items()},
-        "ranks": team.ranks(Case(USUAL)),
-        "free_reads": {w: team.change(w, Case(HARSH, 0.0)).saving for w in WINDOWS},
-        "free_reads_ranks": team.ranks(Case(HARSH, 0.0)),
-        "update": team.update(Case(USUAL)).saving,
+        "ranks": team.ranks(AssumedCase(USUAL)),
+        "free_reads": {w: team.change(w, AssumedCase(HARSH, 0.0)).saving for w in WINDOWS},
+        "free_reads_ranks": team.ranks(AssumedCase(HARSH, 0.0)),
+        "update": team.update(AssumedCase(USUAL)).saving,
         "api_suggestion": team.suggestion(Billing.API),
         "quota_suggestion": team.suggestion(Billing.QUOTA),
     }

@@ -91,7 +91,7 @@ def test_an_exercise_is_stored_by_ids():
     live.controls.widgets["place"].index = 2
     live.button.click()
     assert progress.history()[-1:] == [
-        progress.Entry(2, "team_policy", "exercise/decide", {"window": "250000", "place": "project"}, True)
+        progress.ProgressEntry(2, "team_policy", "exercise/decide", {"window": "250000", "place": "project"}, True)
     ]
 
 
@@ -112,7 +112,7 @@ def test_progress_of_version_0_1_opens_whole_and_is_not_rewritten():
     assert len(entries) == len(written.split(b"\n")) - 1
     assert {entry.lesson for entry in entries} == {"test", "start_here", "compaction", "hand-in"}
     assert not any(" " in (entry.value or "") for entry in entries), "a sentence was not given its id"
-    assert progress.Entry(2, "start_here", "guess/evening", "same", False) in entries
+    assert progress.ProgressEntry(2, "start_here", "guess/evening", "same", False) in entries
     assert [e.correct for e in entries if e.part == "exercise/meeting"] == [False, True]
     handed_in = results.read_results((WRITTEN_BY_0_1 / "results.json").read_bytes(), "old")
     assert results.own_results() == handed_in

@@ -191,7 +191,7 @@ def test_dependencies_are_not_entered_and_a_search_that_stops_says_so(place, mon
 def test_a_long_repository_path_is_cut_and_hashed(path, ending):
     """Leading zeros add nothing to Java's hash, which is 99162322 for "hello"."""
     folder = PurePosixPath(path)
-    name = search.memory_name(search.Repository(folder, folder, True))
+    name = search.memory_name(search.GitRepository(folder, folder, True))
     assert name == re.sub("[^A-Za-z0-9]", "-", path)[:200] + ending
 
 

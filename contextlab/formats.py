@@ -1,6 +1,6 @@
 """How figures are written. Money is "0.12 USD", because Jupyter reads dollar signs as mathematics."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 Table = Sequence[Mapping[str, str]]  # rows, each with the same column titles
 
@@ -23,6 +23,16 @@ def usd(amount: float) -> str:
 
 def percent(share: float) -> str:
     return f"{share:.{1 if 0 < abs(share) < 0.02 else 0}%}"
+
+
+def signed(share: float) -> str:
+    """12%, −3%."""
+    return f"{share:z.0%}".replace("-", "−")
+
+
+def extent(figures: Collection[float], show: Callable[[float], str]) -> str:
+    """From the least to the most, such as 20k to 35k. Ends that read the same are written once."""
+    return " to ".join(dict.fromkeys(show(pick(figures)) for pick in (min, max)))
 
 
 def times(ratio: float) -> str:

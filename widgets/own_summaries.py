@@ -1,4 +1,4 @@
-"""Lesson 10's check of the learner's own summaries: the one part that shows their prompts."""
+"""The check of the learner's own summaries: the one part that shows their prompts."""
 
 from html import escape
 

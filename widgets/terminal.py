@@ -11,6 +11,8 @@ from contextlab.course import progress
 from contextlab.practice import Mission, Moment, page
 from contextlab.practice.screen import answer
 
+from .memory import Memory
+
 
 class TerminalWidget(anywidget.AnyWidget):
     """Lines and screens travel as messages. Jupyter can save a widget's state, but no message."""
@@ -45,10 +47,8 @@ class TerminalWidget(anywidget.AnyWidget):
 def mission_widget(mission: Mission, lesson: str, name: str) -> TerminalWidget:
     """It opens where the learner left it."""
     part = f"mission/{name}"
-    stored: object = next(
-        (entry.value for entry in reversed(progress.since_reset(lesson)) if entry.part == part), []
-    )
-    lines = list(map(str, stored)) if isinstance(stored, list) else []
+    last = Memory(lesson, part).last
+    lines = list(map(str, last.value)) if last and isinstance(last.value, list) else []
     return TerminalWidget(
         mission, lines, lambda played, passed: progress.record(lesson, part, played, passed)
     )

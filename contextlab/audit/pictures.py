@@ -5,7 +5,7 @@ from enum import StrEnum
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from contextlab.formats import counted, duration, percent, short, usd
+from contextlab.formats import counted, duration, percent, short, signed, usd
 from contextlab.simulation.facts import client
 from contextlab.simulation.models import model
 from contextlab.transcripts import LoggedSession
@@ -122,7 +122,7 @@ def _bar(advice: Advice, is_advised: bool) -> Bar:
     if saving.after.stopped_sessions:
         label = f"stops {counted(saving.after.stopped_sessions, 'session')}"
         return Bar(advice.change.title, 0, 0, 0, label, is_advised)
-    remarks = [f"{saving.share:z.0%}".replace("-", "−")]
+    remarks = [signed(saving.share)]
     if saving.stopped_sessions:
         remarks.append(f"may stop {counted(saving.stopped_sessions, 'session')}")
     elif (more := saving.after.compactions - saving.before.compactions) > 0:

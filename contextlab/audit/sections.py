@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from contextlab.course.catalogue import number_of
-from contextlab.formats import counted, percent, short, usd
+from contextlab.formats import counted, extent, percent, short, usd
 from contextlab.output import printable
 from contextlab.simulation.facts import client
 from contextlab.simulation.recording import is_heavy
@@ -60,9 +60,9 @@ def headline(history: History) -> str:
     if not sessions:
         return "No requests in that period."
     ends = [seconds for s in sessions if _is_dated(s) for seconds in (s.times[0], s.times[-1])]
-    days = (str(datetime.date.fromtimestamp(pick(ends))) for pick in (min, max) if ends)
+    days = extent(ends, lambda seconds: str(datetime.date.fromtimestamp(seconds))) if ends else "with no date"
     counts = (
-        f"{counted(len(sessions), 'session')}, {' to '.join(dict.fromkeys(days)) or 'with no date'}: "
+        f"{counted(len(sessions), 'session')}, {days}: "
         f"{counted(totals.requests, 'request')}, {counted(totals.compactions, 'compaction')}"
     )
     if not history.unpriced:
@@ -102,7 +102,7 @@ def _unusual(audit: Audit) -> Iterator[str]:
             "cache lifetime can help."
         )
     if loads := list(filter(is_heavy, map(_startup_tokens, sessions))):
-        sizes = " to ".join(dict.fromkeys(short(pick(loads)) for pick in (min, max)))
+        sizes = extent(loads, short)
         yield (
             f"The start-up load is heavy in {counted(len(loads), 'session')}: {sizes} tokens. No compaction removes "
             f"it, so an auto-compact window of {short(max(loads) + client().reserve_tokens)} or less leaves no room. "

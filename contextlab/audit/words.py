@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterable, Mapping
 
 from contextlab.course.catalogue import number_of
-from contextlab.formats import counted, duration, percent, usd
+from contextlab.formats import counted, duration, extent, percent, usd
 from contextlab.output import printable
 from contextlab.transcripts import LoggedSession
 from contextlab.transcripts.advice import Advice
@@ -27,8 +27,7 @@ def moment(seconds: float) -> str:
 
 
 def spread(shares: Iterable[float]) -> str:
-    ordered = sorted(shares)
-    return " to ".join(dict.fromkeys(f"{share:z.0%}" for share in (ordered[0], ordered[-1])))
+    return extent(list(shares), "{:z.0%}".format)
 
 
 def largest(amounts: Mapping[str, float], most: int = 3) -> str:

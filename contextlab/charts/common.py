@@ -7,7 +7,7 @@ import altair as alt
 
 from contextlab.simulation import Category, Ledger, Request
 
-from .theme import COLOURS, COST_PARTS, WIDTH, colours, source
+from .theme import COLOURS, COST_PARTS, WIDTH, colours, row_axis, source
 
 Rows = list[dict[str, Any]]
 TOKEN_AXIS = {"tickCount": 5, "labelExpr": "format(datum.value, '~s')"}
@@ -36,7 +36,7 @@ def stacked_bars(
     name: str, parts: Iterable[str], title: str, number_format: str, most: float | None = None
 ) -> alt.LayerChart:
     """One bar per case, in the rows' order, with its total at the end. `most` holds the axis still."""
-    case = alt.Y("case:N", sort=None, title=None, axis=alt.Axis(ticks=False, labelPadding=6))
+    case = row_axis()
     scale = alt.Scale(domain=[0, most]) if most else alt.Scale()
     axis = TOKEN_AXIS if number_format.endswith(("s", "d")) else alt.Axis(tickCount=6)
     bars = (
@@ -72,12 +72,17 @@ def context_rows(ledger: Ledger) -> Rows:
     return [{"hours": row.seconds / 3600, "tokens": row.context_tokens} for row in ledger.main]
 
 
-def context_area(name: str = "context", x_title: str = "Hours into the session") -> alt.Chart:
+def context_area(name: str = "context") -> alt.Chart:
     chart: alt.Chart = (
         source(name)
         .mark_area(color=COLOURS["Context"], opacity=0.7, interpolate="step-after")
         .encode(
-            alt.X("hours:Q", title=x_title, scale=alt.Scale(nice=False), axis=alt.Axis(tickCount=8)),
+            alt.X(
+                "hours:Q",
+                title="Hours into the session",
+                scale=alt.Scale(nice=False),
+                axis=alt.Axis(tickCount=8),
+            ),
             alt.Y("tokens:Q", title="Context (tokens)", axis=TOKEN_AXIS, stack=None),
         )
     )

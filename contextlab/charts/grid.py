@@ -27,8 +27,7 @@ LETTERS: dict[str, str] = {
 
 def window_parts(session: Session) -> dict[str, int]:
     """The whole window in tokens: what is used, what is free, and the buffer."""
-    window = session.window
-    buffer = window.tokens - (window.trigger_tokens or window.tokens)
+    window, buffer = session.window, session.window.buffer_tokens
     used = {str(category): tokens for category, tokens in session.context.by_category.items() if tokens}
     return {**used, FREE: max(window.tokens - buffer - session.context.tokens, 0), BUFFER: buffer}
 

@@ -7,7 +7,7 @@ import altair as alt
 from contextlab.simulation import Request
 
 from .common import TOKEN_AXIS, Rows
-from .theme import CACHE_READ, CACHE_WRITE, WIDTH, colours, source
+from .theme import CACHE_READ, CACHE_WRITE, WIDTH, colours, row_axis, source
 
 
 def _bar(case: str, start: int, end: int, cached_tokens: int, label: str) -> Rows:
@@ -39,7 +39,7 @@ def layer_rows(layer_tokens: Mapping[str, int], cached_tokens: int) -> Rows:
 
 
 def prefix_bars(name: str, most_tokens: float) -> alt.LayerChart:
-    case = alt.Y("case:N", sort=None, title=None, axis=alt.Axis(ticks=False, labelPadding=6))
+    case = row_axis()
     scale = alt.Scale(domain=[0, most_tokens], nice=False)
     bars = (
         source(name)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import altair as alt
 
 from .common import TOKEN_AXIS
-from .theme import CACHE_WRITE, COLOURS, WIDTH, source
+from .theme import CACHE_WRITE, COLOURS, WIDTH, row_axis, source
 
 _SHARE_AXIS = {"format": "%", "values": [0, 0.25, 0.5, 0.75, 1]}
 _CLOCK = "floor(datum.value) + ':00'"
@@ -59,7 +59,7 @@ def week_chart(weekdays: Sequence[str]) -> alt.LayerChart:
 
 def share_bars(title: str, domain: tuple[float, float] | None = None) -> alt.LayerChart:
     """Dataset "rows", with case, share and label. A label stands to the right of its bar, or of zero."""
-    case = alt.Y("case:N", sort=None, title=None, axis=alt.Axis(ticks=False, domain=False, labelPadding=6))
+    case = row_axis(domain=False)
     scale = alt.Scale(domain=list(domain), nice=False) if domain else alt.Scale()
     x = alt.X("share:Q", title=title, scale=scale, axis=alt.Axis(format="%", tickCount=6))
     bars = source().mark_bar(color=COLOURS["Quota"]).encode(x, case)

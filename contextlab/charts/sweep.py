@@ -3,7 +3,7 @@
 import altair as alt
 
 from .common import TOKEN_AXIS
-from .theme import COLOURS, WIDTH, source
+from .theme import COLOURS, WIDTH, row_axis, source
 
 
 def _window() -> alt.X:
@@ -45,7 +45,7 @@ def savings_chart() -> alt.LayerChart:
     x = alt.X(
         "saving:Q", title="Saving at API list prices", scale=scale, axis=alt.Axis(format="%", tickCount=5)
     )
-    case = alt.Y("case:N", sort=None, title=None, axis=alt.Axis(ticks=False, labelPadding=6))
+    case = row_axis()
     band = source("band").mark_rect(color=COLOURS["Baseline"], opacity=0.4).encode(x, x2="end:Q")
     caption = source("band").mark_text(align="left").encode(x, y=alt.value(-9), text="label:N")
     bars = source().mark_bar(color=COLOURS["Cost"]).encode(x, case)

@@ -2,12 +2,7 @@
 
 import altair as alt
 
-from .theme import COLOURS, WIDTH, source
-
-
-def _case(labelled: bool = True) -> alt.Y:
-    axis = alt.Axis(ticks=False, domain=False, labelPadding=6, labelLimit=170) if labelled else None
-    return alt.Y("case:N", sort=None, title=None, axis=axis)
+from .theme import COLOURS, WIDTH, row_axis, source
 
 
 def savings_chart() -> alt.HConcatChart:
@@ -16,7 +11,8 @@ def savings_chart() -> alt.HConcatChart:
         "saving:Q", title="Saved; below zero it costs more", axis=alt.Axis(format="%", tickCount=5)
     )
     minutes = alt.X("minutes:Q", title="More waiting (min)", axis=alt.Axis(tickCount=3))
-    rows, extent = source().encode(_case()), source("extent").mark_point(opacity=0, aria=False)
+    rows = source().encode(row_axis(domain=False, labelLimit=170))
+    extent = source("extent").mark_point(opacity=0, aria=False)
     saved = [
         rows.mark_bar().encode(saving, alt.Color("colour:N", scale=None), tooltip=["case:N", "label:N"]),
         rows.mark_rule(strokeWidth=2).encode(x="least:Q", x2="most:Q"),
@@ -25,7 +21,7 @@ def savings_chart() -> alt.HConcatChart:
         .encode(x="end:Q", text="label:N"),
         extent.encode(saving),
     ]
-    beside = source().encode(minutes, _case(labelled=False))
+    beside = source().encode(minutes, alt.Y("case:N", sort=None, title=None, axis=None))
     waited = [
         beside.mark_bar(color=COLOURS["Waiting"]),
         beside.mark_text(align="left", dx=5).encode(text="wait:N"),

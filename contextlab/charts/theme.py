@@ -63,6 +63,11 @@ def colours(names: Iterable[str]) -> alt.Scale:
     return alt.Scale(domain=domain, range=[COLOURS[name] for name in domain])
 
 
+def row_axis(field: str = "case", **axis: Any) -> alt.Y:
+    """A labelled row for each value of a field, in the data's order."""
+    return alt.Y(f"{field}:N", sort=None, title=None, axis=alt.Axis(ticks=False, labelPadding=6, **axis))
+
+
 def source(name: str = "rows") -> alt.Chart:
     """A chart over one of a view's datasets."""
     return alt.Chart(alt.NamedData(name))

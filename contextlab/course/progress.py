@@ -54,10 +54,10 @@ def history(file: Path = FILE) -> list[ProgressEntry]:
     return found
 
 
-def since_reset(lesson: str, file: Path = FILE) -> list[ProgressEntry]:
+def since_reset(lesson: str) -> list[ProgressEntry]:
     """A lesson's entries, oldest first, since the learner last started it again."""
     entries: list[ProgressEntry] = []
-    for entry in history(file):
+    for entry in history():
         if (entry.lesson, entry.part) == (lesson, RESET):
             entries.clear()
         elif entry.lesson == lesson:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from contextlab.course.catalogue import find_lesson
+from contextlab.course.catalogue import number_of
 from contextlab.simulation import Category, Fate
 from contextlab.simulation.loading import Item, Loads, Skip
+from contextlab.simulation.window import AUTO
 
 from . import cuts, file_checks, setting_checks
 from .cuts import Cut
@@ -101,7 +102,7 @@ def inspect_project(
     findings = [_finding(flaw, survey) for flaw in dict.fromkeys(flaws)]
     findings.sort(key=lambda found: (list(Weight).index(found.weight), list(Owner).index(found.owner)))
     window = survey.window
-    notes = [*window.notes, *([DEFAULT_MAY_DIFFER] if window.winner.written in (None, "auto") else [])]
+    notes = [*window.notes, *([DEFAULT_MAY_DIFFER] if window.winner.written in (None, AUTO) else [])]
     settings = setting_checks.window_settings(survey)
     return ProjectReport(
         survey.layout.root,
@@ -121,7 +122,7 @@ def _finding(flaw: Flaw, survey: Survey) -> ProjectFinding:
     owner = survey.owners.of(flaw.path)
     if owner is Owner.OTHERS and flaw.weight is Weight.SERIOUS and flaw.kind != "invalid-settings":
         flaw = flaw._replace(weight=Weight.WARNING)
-    return ProjectFinding(*flaw, find_lesson(LESSON_OF[flaw.kind]).number, owner)
+    return ProjectFinding(*flaw, number_of(LESSON_OF[flaw.kind]), owner)
 
 
 def _entry(item: Item, cut: Cut | None, survey: Survey) -> Entry:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from contextlab.simulation.agents import output_styles
 from contextlab.simulation.facts import DATA, release
 from contextlab.simulation.loading import Loads
-from contextlab.simulation.window import PERCENT, Candidate, percent_of, resolve_window
+from contextlab.simulation.window import DEFAULT, PERCENT, Candidate, percent_of, resolve_window
 
 from .disk import is_file
 from .finding import Flaw, Weight
@@ -40,7 +40,7 @@ def window_settings(survey: Survey) -> list[WindowSetting]:
             found.note,
         )
         for found in (window.winner, *window.others)
-        if found.source != "default"
+        if found.source != DEFAULT
     ]
 
 

@@ -9,6 +9,7 @@ from contextlab.formats import columns, counted, number
 from contextlab.output import printable
 from contextlab.simulation import Fate
 from contextlab.simulation.loading import Loads
+from contextlab.simulation.window import DEFAULT
 
 from .finding import Owner, ProjectFinding, Weight
 from .report import Entry, ProjectReport
@@ -112,7 +113,7 @@ def _cause_lines(found: list[ProjectFinding], most: int, report: ProjectReport) 
 def window_lines(report: ProjectReport) -> Iterator[str]:
     window = report.window
     fires = f"compacts at {window.trigger_tokens:,}" if window.trigger_tokens else "auto-compaction is off"
-    source = "the model's default" if window.source == "default" else window.source
+    source = "the model's default" if window.source == DEFAULT else window.source
     yield f"Auto-compact window: {window.tokens:,} tokens, from {source}; {fires}"
     for found in window.settings:
         place = f" ({_place(found.path, found.line, report)})" if found.path else ""

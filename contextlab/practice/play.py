@@ -188,10 +188,9 @@ class Play(Session):
         if is_heard and not self.stopped and (reply := self.context.messages[-1].text):
             self.tell("claude", reply)
 
-    def _take_reports(self, agents: Sequence[Session], report: Block) -> None:
+    def _take_reports(self, agents: Sequence[Self], report: Block) -> None:
         if len(agents) > 1:
             threads, first = {agent.thread for agent in agents}, agents[0]
-            assert isinstance(first, Play)
             work = Ledger(row for row in self.ledger[self.record.shown_requests :] if row.thread in threads)
             self.tell(
                 "tool",

@@ -10,11 +10,11 @@ from contextlab.simulation.quota import plans
 from .mission import of_limit
 from .play import Play
 
+_MEMORY_FILES = (Category.INSTRUCTIONS, Category.MEMORY)
 _FIELDS = {
     Category.SYSTEM: "System prompt, tools",
     Category.MCP: "MCP tools",
-    Category.INSTRUCTIONS: "Memory files",
-    Category.MEMORY: "Memory files",
+    **dict.fromkeys(_MEMORY_FILES, "Memory files"),
     Category.SKILLS: "Skills",
 }
 _REBUILDS = (Miss.COMPACTION, Miss.SLIDING)
@@ -26,11 +26,10 @@ def context(play: Play) -> str:
     sizes: Counter[str] = Counter()
     for block in (*now.system, *now.project):
         sizes[_field(block)] += block.tokens
-    reserve = window.tokens - (window.trigger_tokens or window.tokens)
     sizes["Messages"] = now.tokens - now.startup_tokens
-    sizes["Free space"] = max(window.tokens - reserve - now.tokens, 0)
-    sizes["Autocompact buffer"] = reserve
-    files = [block for block in now.project if _field(block) == "Memory files"]
+    sizes["Free space"] = max(window.tokens - window.buffer_tokens - now.tokens, 0)
+    sizes["Autocompact buffer"] = window.buffer_tokens
+    files = [block for block in now.project if block.category in _MEMORY_FILES]
     return "\n".join(
         [
             "Context Usage",

@@ -10,7 +10,7 @@ from socketserver import TCPServer, ThreadingMixIn
 from typing import Any
 
 from .requests import Json, asks_for_summary, describe, text_of
-from .story import AGENT_TASK, Reply, SentRequest, ReplyUsage
+from .story import AGENT_TASK, Reply, ReplyUsage, SentRequest
 
 MOST_REQUEST_BYTES = 32_000_000
 MOST_REQUESTS = 200

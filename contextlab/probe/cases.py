@@ -8,7 +8,7 @@ from contextlab.simulation import Session, Settings
 from contextlab.simulation.models import model
 from contextlab.simulation.window import AUTO
 
-from .story import Observation, Setup, Stage, ReplyUsage, summaries
+from .story import Observation, ReplyUsage, Setup, Stage, summaries
 
 Case = Mapping[str, Any]
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from contextlab.simulation import Settings
 
-from .story import Claim, Reply, Setup, ReplyUsage, mark, sent_by
+from .story import Claim, Reply, ReplyUsage, Setup, mark, sent_by
 
 if TYPE_CHECKING:
     from .real import RealClient

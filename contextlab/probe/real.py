@@ -20,7 +20,7 @@ from .guards import refuse_unsafe_start
 from .process import Process
 from .sandbox import Sandbox
 from .scene import ProbeScene
-from .story import AGENT_READS, AGENT_REPORT, AGENT_TASK, ProbeError, Reply, Setup, Tool, ReplyUsage
+from .story import AGENT_READS, AGENT_REPORT, AGENT_TASK, ProbeError, Reply, ReplyUsage, Setup, Tool
 from .terminal import Terminal, open_terminal
 
 TIMEOUT_SECONDS = 60

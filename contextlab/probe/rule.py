@@ -25,7 +25,9 @@ class RulePlace(NamedTuple):
 PLACES = {
     "chat": RulePlace(survival.CHAT, "In your first prompt", "The terminal", "> {}"),
     "CLAUDE.md": RulePlace("root CLAUDE.md", "In the root CLAUDE.md", "CLAUDE.md"),
-    "comment": RulePlace("HTML comment in CLAUDE.md", "In a comment in CLAUDE.md", "CLAUDE.md", "<!-- {} -->"),
+    "comment": RulePlace(
+        "HTML comment in CLAUDE.md", "In a comment in CLAUDE.md", "CLAUDE.md", "<!-- {} -->"
+    ),
     "nested": RulePlace("nested CLAUDE.md", "In a subfolder's CLAUDE.md", "api/CLAUDE.md"),
     "path rule": RulePlace(
         "rule with paths",

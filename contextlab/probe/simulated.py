@@ -6,9 +6,20 @@ from typing import cast
 
 from contextlab.simulation import Assumptions, Block, Category, Kind, Session
 from contextlab.simulation.ledger import MAIN
-from contextlab.simulation.session import AgentKind, Effort
+from contextlab.simulation.project_engine import AgentKind
+from contextlab.simulation.session import Effort
 
-from .story import AGENT_READS, AGENT_REPORT, AGENT_TASK, REPLY_TOKENS, SentRequest, Setup, Stage, Tool, ReplyUsage
+from .story import (
+    AGENT_READS,
+    AGENT_REPORT,
+    AGENT_TASK,
+    REPLY_TOKENS,
+    ReplyUsage,
+    SentRequest,
+    Setup,
+    Stage,
+    Tool,
+)
 
 _AS_SCRIPTED = Assumptions(
     reply_tokens=REPLY_TOKENS, reread_tokens=0, summarise=lambda sentences, guidance: []

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 from contextlab.simulation import Project, Settings
 
 from .agents import first_request
-from .story import AGENT_READS, Claim, Reply, Setup, ReplyUsage, last_turn, mark, sent_by
+from .story import AGENT_READS, Claim, Reply, ReplyUsage, Setup, last_turn, mark, sent_by
 
 if TYPE_CHECKING:
-    from .real import RealClient, ClientSession
+    from .real import ClientSession, RealClient
 
 FOLDER = "lessons/take-home"
 _TEST_RUN = f"""import sys

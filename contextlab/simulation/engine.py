@@ -34,7 +34,7 @@ def _without_settings(model: models.Model, flag: str | None, version: str | None
 
 
 class Engine:
-    """Session drives it with a story and a project, and replay with a recording."""
+    """Session drives it with a story and a project, and Replay with a recording."""
 
     def __init__(
         self,
@@ -261,7 +261,7 @@ class Engine:
     def _note(self, kind: EventKind, detail: str = "") -> None:
         self.ledger.events.append(Event(self.seconds, self.thread, kind, detail))
 
-    # A session knows its project, and so adds to these three.
+    # ProjectEngine knows a project, and so adds to these three.
 
     def _summary(self, summarised: list[Block], focus: str) -> Block:
         return summary_block(self.assume.summary_tokens)

@@ -1,46 +1,31 @@
 """A Claude Code session, told as a story: each method is something that you or Claude do."""
 
-import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Literal, Self, get_args
+from typing import Literal, Self, get_args
 
-from . import compaction, facts, markup, startup
-from .blocks import Block, Category, Fate, Role, prompt_block, reply_block, routine_block
-from .cache import CacheKey, PromptCache
+from . import facts, startup
+from .blocks import Block, Category, Fate, Role, prompt_block, routine_block
+from .cache import PromptCache
 from .clauses import Topic
 from .context import Context, tokens_of
-from .engine import Engine, Stop
+from .engine import Engine
 from .errors import InputError, of_type, one_of, refusal, texts, whole, within
 from .fate import Forecast, Whereabouts, trace
 from .ledger import EventKind, Kind, Ledger, Miss
-from .loading import Item, Loads
-from .models import find_model
-from .parallel import MAX_AGENTS, MODEL_VARIABLE, Story, in_places, looping, most_at_once, together
+from .parallel import MAX_AGENTS, Story, in_places, looping, most_at_once, together
 from .project import Project
-from .settings import Settings
-from .summary import Labels, asked_for, edited_paths, summary_of
-from .window import NO_COMPACTION, after_command, checked_window, resolve_window
+from .project_engine import AgentKind, ProjectEngine, without_tool_names
+from .summary import asked_for
+from .window import NO_COMPACTION, after_command, resolve_window
 
 Rewind = Literal["restore", "summarise from", "summarise up to"]
-AgentKind = Literal["general", "Explore", "Plan"]
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 MAX_ROUNDS = 100_000
 
 
-class Session(Engine):
+class Session(ProjectEngine):
     """Options after `project` are those of Engine: version, window, billing, cache_minutes and so on."""
-
-    def __init__(self, model: str | None = None, project: Project | None = None, **options: Any) -> None:
-        super().__init__(model, **options)
-        self.project = Project() if project is None else of_type("project", project, Project)
-        self.conversations: dict[str, list[Block]] = {}  # what /clear left for /resume
-        self._name = self._effort = ""
-        self._wants_fast = False
-        self._dropped: list[Block] = []
-        self._labels: Labels = {}
-        self._gets_instructions = True
-        self.context = self._loaded(self._hook_output("startup"))
 
     # Work: each of these sends a request.
 
@@ -298,7 +283,7 @@ class Session(Engine):
         before, self.project = self.context, self.project.with_server(server, tools)
         if self.settings.variable("ENABLE_TOOL_SEARCH").strip().lower() in ("false", "0"):
             system = startup.system_layer(self.project, self.client)
-            self._replace(Context(system, before.project, _without_tool_names(before.messages)), Miss.TOOLS)
+            self._replace(Context(system, before.project, without_tool_names(before.messages)), Miss.TOOLS)
         else:
             names = startup.system_layer(Project().with_server(server, tools), self.client)[-1]
             before.add(names._replace(role=Role.TOOL_NAMES))
@@ -331,21 +316,6 @@ class Session(Engine):
         """The newest summary in the context."""
         return next((block for block in reversed(self.context.messages) if block.role is Role.SUMMARY), None)
 
-    def inventory(self) -> list[Item]:
-        return startup.inventory(
-            self.project, self.settings, self.client, self.window.limit_tokens, self.model
-        )
-
-    def branch(self) -> Self:
-        """A copy of this moment, warm cache included, in which to try something else."""
-        twin = copy.copy(self)
-        twin.context = self.context.with_messages(self.context.messages)
-        twin.cache, twin.meter = self.cache.copy(), copy.copy(self.meter)
-        twin.cache.follow(self.context, twin.context)
-        twin.ledger = Ledger(self.ledger.rows, self.ledger.events)
-        twin.conversations, twin._dropped = dict(self.conversations), list(self._dropped)
-        return twin
-
     def another_terminal(self) -> Self:
         """A new conversation with the same options and clock. It has its own ledger, and shares the quota."""
         other = self.branch()
@@ -362,160 +332,7 @@ class Session(Engine):
         moment = f"{self.model.name} after {self.seconds / 60:,.0f} min"
         return f"{moment}: {state}, {self.ledger.cost_usd:.2f} USD{stop}"
 
-    def _size(self, text: str, tokens: int | None) -> int:
-        return self.model.tokens_in(text) if tokens is None else whole("tokens", tokens)
-
-    def _round_size(self, tokens: int | None) -> int:
-        usual = max(facts.value("growth_tokens") - self.assume.reply_tokens, 0)
-        return whole("tokens", usual if tokens is None else tokens)
-
-    def _reply_size(self, tokens: int | None) -> int:
-        usual = self.assume.reply_tokens + self.assume.thinking_tokens
-        return usual if tokens is None else whole("reply_tokens", tokens)
-
-    def _agent(self, task: str) -> Self:
-        texts(task=task)
-        agent = self.branch()
-        agent.ledger, agent.meter, agent.thread = self.ledger, self.meter, task
-        agent.cache = self.cache.copy(
-            self.settings.cache_minutes(self.client, subscription=False, subagent=True)
-        )
-        agent._chosen_cache_minutes = agent.cache.minutes
-        agent._start_afresh()
-        agent.stopped_by, agent.stopped = self.stopped_by, self.stopped
-        return agent
-
-    def _subagent(
-        self, task: str, kind: AgentKind, model: str | None, window: int | str | None = None
-    ) -> Self:
-        agent = self._agent(task)
-        agent.cache = PromptCache(agent.cache.minutes)
-        agent._gets_instructions = one_of("kind", kind, get_args(AgentKind)) == "general"
-        agent._broken_by = Miss.FIRST
-        if model not in (None, ""):
-            agent._use_model(of_type("model", model, str))
-        elif kind == "general" and find_model(default := self.settings.variable(MODEL_VARIABLE)):
-            agent._use_model(default)
-        if window is not None:
-            own = checked_window("window", window, self.client)
-            if self.client.subagent_window and own < agent.window.tokens:
-                agent.window = resolve_window(agent.model, Settings(flag=str(own)), self.client)
-        agent.context = agent._loaded([])
-        return agent
-
-    def _keep_warm(self, request: int) -> None:
-        """A fork's first request, if it went out, has read this session's cache and restarted its timer."""
-        if len(self.ledger) > request:
-            self.cache.refresh(self._cache_key, self.context, self.ledger[request].seconds)
-
-    def _take_reports(self, agents: Sequence["Session"], report: Block) -> None:
-        last = max(agents, key=lambda agent: agent.seconds)
-        self.seconds, self.locked_out_seconds = last.seconds, last.locked_out_seconds
-        self.project = last.project
-        self._turn(Kind.TOOL_ROUND, report.name, [report._replace(tokens=report.tokens * len(agents))])
-
-    def _has_fast_mode(self) -> bool:
-        return not self.model.id.startswith(tuple(facts.value("no_fast_mode")))
-
-    def _use_model(self, name: str) -> None:
-        super()._use_model(name)
-        self._choose_cache(Miss.MODEL)
-
-    def _choose_cache(self, cause: Miss) -> None:
-        self._is_fast = self._wants_fast and self._has_fast_mode()
-        on_cloud = any(map(self.settings.is_on, ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX")))
-        keeping = facts.value("effort_keeps_cache") + facts.value("effort_keeps_prefix")
-        ignores_effort = self.model.id in keeping and not on_cloud
-        effort = "" if ignores_effort else self._effort
-        self._use_cache(CacheKey(self.model.id, effort, self._is_fast or self._cache_key.fast), cause)
-
-    def _turn(
-        self, kind: Kind, label: str, blocks: list[Block], reply: str = "", reply_tokens: int | None = None
-    ) -> None:
-        output_tokens = self._reply_size(reply_tokens)
-        if kind is Kind.PROMPT and self.stopped_by is Stop.THRASHING:  # it ends the task, not the session
-            self.stopped_by, self.stopped = None, ""
-        if self.stopped:
-            return
-        for block in blocks:
-            self.context.add(block)
-        if self._send(kind, label, output_tokens):
-            self.context.add(reply_block(output_tokens, reply))
-
-    def _tool_round(self, tool: str, label: str, result: Block, extras: list[Block] | None = None) -> None:
-        blocks = [result, *(extras or [])]
-        for hook in self.project.hooks:
-            if not hook.acts_on(tool, label):
-                continue
-            if hook.denies:
-                self._note(EventKind.DENIED, label)
-                text = hook.prints[: self.client.hook_output_characters]
-                blocks = [Block("PreToolUse hook", Category.TOOL_OUTPUT, self._size(text, None), text)]
-                break
-            if hook.trims_to_tokens is not None:
-                blocks[0] = result._replace(tokens=min(result.tokens, hook.trims_to_tokens))
-        self._turn(Kind.TOOL_ROUND, label, blocks)
-
-    def _rules_for(self, path: str) -> list[Block]:
-        due = [item for item in self._waiting_for_touch if item.covers(path)]
-        loaded = {block.path for block in self.context.messages if block.fate is Fate.ON_TOUCH} if due else ()
-        return [item.block(self.model) for item in due if item.path not in loaded]
-
-    def _hook_output(self, moment: str) -> list[Block]:
-        return startup.hook_output(self.project, moment, self.model, self.client)
-
-    def _loaded(self, messages: list[Block]) -> Context:
-        """Read the project from disk again."""
-        items = self.inventory()
-        if not self._gets_instructions:
-            items = [i for i in items if i.category is Category.SKILLS or i.loads is Loads.ON_TOUCH]
-        self._waiting_for_touch = [item for item in items if item.loads is Loads.ON_TOUCH]
-        system = startup.system_layer(self.project, self.client)
-        return Context(system, startup.project_layer(items, self.model), _without_tool_names(messages))
-
-    def _open(self, messages: list[Block], event: EventKind, cause: Miss) -> None:
-        self.conversations[self._name or f"conversation {len(self.conversations) + 1}"] = (
-            self.context.messages
-        )
-        self._note(event)
-        self._start_afresh()
-        self._replace(self._loaded(messages), cause)
-
-    def _replace(self, context: Context, cause: Miss | None) -> None:
-        self._dropped += [block for block in self.context.messages if block.text]
-        super()._replace(context, cause)
-
-    def _summary(self, summarised: list[Block], focus: str) -> Block:
-        return summary_of(summarised, self._guidance(focus), self._labels, self.assume)
-
-    def _guidance(self, focus: str) -> str:
-        sections = (markup.section(block.text, "Compact Instructions") for block in self.context.project)
-        return "\n".join([focus, *sections])
-
-    def _restore(self, summarised: list[Block]) -> list[Block]:
-        return [
-            *compaction.restored_files(
-                summarised, [*self.project.files, *edited_paths(summarised)], self.client
-            ),
-            *[block for block in summarised if block.role is Role.PLAN][-1:],
-            *compaction.skill_heads(summarised, self.model, self.client),
-            *self._hook_output("compact"),
-        ]
-
-    def _reloaded(self, messages: list[Block]) -> Context:
-        fresh = self._loaded([])
-        return Context(
-            fresh.system,
-            tuple(b for b in fresh.project if b.fate is not Fate.GONE),
-            _without_tool_names(messages),
-        )
-
 
 def _report(name: str, text: str, tokens: int) -> Block:
     texts(report=text)
     return Block(name, Category.TOOL_OUTPUT, whole("report_tokens", tokens), text, role=Role.REPORT)
-
-
-def _without_tool_names(messages: list[Block]) -> list[Block]:
-    """For a system layer that was built anew, and so holds them."""
-    return [block for block in messages if block.role is not Role.TOOL_NAMES]

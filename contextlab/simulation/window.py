@@ -16,6 +16,7 @@ PERCENT = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"
 NO_COMPACTION = "DISABLE_COMPACT"  # /compact too
 KEY = "autoCompactWindow"
 AUTO = "auto"
+DEFAULT = "default"  # the source of a window that nothing sets
 
 
 class Candidate(NamedTuple):
@@ -40,6 +41,11 @@ class Window:
     @property
     def source(self) -> str:
         return self.winner.source
+
+    @property
+    def buffer_tokens(self) -> int:
+        """What stays free above the trigger."""
+        return self.tokens - (self.trigger_tokens or self.tokens)
 
     def __repr__(self) -> str:
         fires = f"compacts at {self.trigger_tokens:,}" if self.trigger_tokens else "never compacts by itself"
@@ -152,7 +158,7 @@ def resolve_window(model: Model, settings: Settings, client: Client) -> Window:
         saved = _candidates(replace(settings, flag=None), model, client, default)
         if next((found.written for found in saved if found.tokens), AUTO) != AUTO:
             candidates = list(_candidates(settings, model, client, limit))
-    winner = next((found for found in candidates if found.tokens), Candidate("default", None, default))
+    winner = next((found for found in candidates if found.tokens), Candidate(DEFAULT, None, default))
     wanted = winner.tokens or default
     tokens = min(wanted, limit)
     notes = [f"{winner.written!r} is {winner.note}, and moved into the range"] if winner.note else []
@@ -166,12 +172,8 @@ def resolve_window(model: Model, settings: Settings, client: Client) -> Window:
     if 0 < (early := int(base * percent / 100)) < trigger:
         trigger = early
         notes.append(f"{PERCENT} moves the trigger to {percent:g}% of {base:,}")
-    if (
-        percent
-        and winner.source == "default"
-        and not model.extended_tokens
-        and limit > client.default_window_tokens
-    ):
+    is_raised = percent and not model.extended_tokens and limit > client.default_window_tokens
+    if is_raised and winner.source == DEFAULT:
         notes.append(f"{PERCENT} raises the default to the model's whole context window")
     others = tuple(other for other in candidates if other is not winner)
     return Window(tokens, None if is_off else trigger, limit, winner, others, tuple(notes))

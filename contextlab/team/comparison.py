@@ -21,7 +21,17 @@ from contextlab.transcripts.reading import Progress, quietly
 from contextlab.transcripts.spending import Spending, total
 from contextlab.transcripts.whatif import Habits, WhatIf, assumption_range
 
-__all__ = ["NOISE_SHARE", "WINDOWS", "AssumedCase", "Billing", "Effect", "Impact", "Spread", "Team", "WindowOption"]
+__all__ = [
+    "NOISE_SHARE",
+    "WINDOWS",
+    "AssumedCase",
+    "Billing",
+    "Effect",
+    "Impact",
+    "Spread",
+    "Team",
+    "WindowOption",
+]
 
 
 class AssumedCase(NamedTuple):
@@ -48,7 +58,9 @@ class Billing(StrEnum):
     def cases(self) -> list[AssumedCase]:
         """The usual one first. Nobody publishes what a cache read weighs in a quota, so that moves too."""
         weights = [None] if self is Billing.API else [value("read_weight"), 0.0, 1.0]
-        return [AssumedCase(assume, weight) for weight in weights for assume in assumption_range(Assumptions())]
+        return [
+            AssumedCase(assume, weight) for weight in weights for assume in assumption_range(Assumptions())
+        ]
 
 
 class Effect(StrEnum):

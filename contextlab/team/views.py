@@ -5,21 +5,30 @@ from typing import Any
 from contextlab.charts.common import Rows
 from contextlab.charts.theme import COLOURS
 from contextlab.course.parts import View
-from contextlab.formats import percent, short
-from contextlab.team.comparison import NOISE_SHARE, WINDOWS, Billing, AssumedCase, Effect, Impact, WindowOption, Team
-from contextlab.team.wording import (
-    evidence,
-    ranking_sentence,
-    saving_sentence,
-    signed,
-    span,
-    window_rows,
+from contextlab.formats import percent, short, signed
+from contextlab.team.comparison import (
+    NOISE_SHARE,
+    WINDOWS,
+    AssumedCase,
+    Billing,
+    Effect,
+    Impact,
+    Team,
+    WindowOption,
 )
+from contextlab.team.wording import evidence, ranking_sentence, saving_sentence, span, window_rows
 
 BILLINGS = {"By the token (API)": Billing.API, "By subscription (quota)": Billing.QUOTA}
 _LINES = {
     Billing.API: "A line shows the range for other sizes of summaries and re-reads.",
     Billing.QUOTA: "A line shows the range for other sizes of summaries and re-reads, and other read weights.",
+}
+_EFFECTS = {
+    Effect.GAINS: "gains {share:.0%}",
+    Effect.LOSES: "loses {share:.0%}",
+    Effect.EVEN: "breaks even",
+    Effect.UNAFFECTED: "unaffected",
+    Effect.STOPS: "would stop",
 }
 _LABEL_ROOM = 0.2  # of the savings axis, to the right of the longest line
 
@@ -37,7 +46,7 @@ def _row(case: str, change: Impact, savings: list[float], label: str) -> dict[st
         "saving": change.saving if finishes else 0,
         "least": min(savings) if finishes else 0,
         "most": max(savings) if finishes else 0,
-        "label": label if finishes else str(Effect.STOPS),
+        "label": label if finishes else _EFFECTS[Effect.STOPS],
         "minutes": change.wait_minutes if finishes else 0,
         "wait": f"{change.wait_minutes:z.0f}" if finishes else "",
     }
@@ -53,16 +62,15 @@ def _data(rows: Rows) -> dict[str, Rows]:
 def _member_rows(option: WindowOption) -> Rows:
     rows = []
     for name, spread in option.members.items():
-        usual, label = spread.usual, str(spread.usual.effect)
-        if usual.effect in (Effect.GAINS, Effect.LOSES):
-            label += f" {abs(usual.saving):.0%}"
+        usual = spread.usual
+        remarks = [_EFFECTS[usual.effect].format(share=abs(usual.saving))]
         if spread.may(Effect.STOPS):
-            label += ", may stop"
+            remarks.append("may stop")
         elif spread.may(Effect.LOSES) and usual.effect is not Effect.LOSES:
-            label += ", may lose"
+            remarks.append("may lose")
         if name in option.replaced:
-            label += ", own setting replaced"
-        rows.append(_row(name, usual, spread.savings, label))
+            remarks.append("own setting replaced")
+        rows.append(_row(name, usual, spread.savings, ", ".join(remarks)))
     return rows
 
 
@@ -101,8 +109,11 @@ def ranking_view(team: Team, case: AssumedCase) -> View:
         for window, change in changes.items()
     ]
     best = min(ranks, key=ranks.__getitem__)
-    what = Billing.API if case.read_weight is None else Billing.QUOTA
-    headline = f"{short(best)} comes first. It saves {signed(changes[best].saving)} of the {what}."
+    size, saving = short(best), signed(changes[best].saving)
+    if case.read_weight is None:
+        headline = f"{size} comes first. It saves {saving} of the API bill."
+    else:
+        headline = f"{size} comes first. It saves {saving} of the quota."
     if changes[best].effect is not Effect.GAINS:
         headline += " That is too little to be sure of."
     note = f"Each bar is the whole team. We assume a summary of {short(case.assume.summary_tokens)} tokens."

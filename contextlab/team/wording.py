@@ -2,10 +2,10 @@
 
 from itertools import chain
 
-from contextlab.formats import counted, duration, short, usd
+from contextlab.formats import counted, duration, extent, short, signed, usd
 from contextlab.transcripts.sample import sample_credit
 
-from .comparison import Billing, Effect, WindowOption, Spread, Team
+from .comparison import Billing, Effect, Spread, Team, WindowOption
 from .sample import WORK
 
 # By billing, and by whether the team saves.
@@ -17,13 +17,9 @@ _RESULTS = {
 }
 
 
-def signed(share: float) -> str:
-    return f"{share:z.0%}".replace("-", "−")
-
-
 def span(spread: Spread) -> str:
-    ends = dict.fromkeys(signed(pick(spread.savings)) for pick in (min, max))
-    return " to ".join(ends) + (", or stops" if spread.may(Effect.STOPS) else "")
+    savings = extent(spread.savings, signed)
+    return f"{savings}, or stops" if spread.may(Effect.STOPS) else savings
 
 
 def waiting(minutes: float) -> str:
@@ -63,14 +59,15 @@ def ranking_sentence(team: Team, billing: Billing) -> str:
     for case in billing.cases:
         best = max((window for window, rank in team.ranks(case).items() if rank == 1), default=None)
         firsts.add(best if best and team.change(best, case).effect is Effect.GAINS else None)
-    cases = f"{len(billing.cases)} sets of assumptions"
+    count = len(billing.cases)
     names = [short(window) for window in sorted(filter(None, firsts))]
     if not names:
-        return f"No size saves a clear amount, under any of the {cases}."
+        return f"No size saves a clear amount, under any of the {count} sets of assumptions."
     if len(firsts) == 1:
-        return f"The winner does not change: {names[0]} saves most under all {cases}."
+        return f"The winner does not change: {names[0]} saves most under all {count} sets of assumptions."
     *others, last = names + (["none"] if None in firsts else [])
-    return f"The winner changes: over {cases}, the size that saves most is {', '.join(others)} or {last}."
+    sizes = f"{', '.join(others)} or {last}"
+    return f"The winner changes: over {count} sets of assumptions, the size that saves most is {sizes}."
 
 
 def window_rows(team: Team, billing: Billing) -> list[dict[str, str]]:
@@ -78,13 +75,13 @@ def window_rows(team: Team, billing: Billing) -> list[dict[str, str]]:
     for option in team.options(billing):
         assert option.window
         usual = option.team.usual
-        ranks = sorted({ranking[option.window] for ranking in rankings if option.window in ranking})
+        ranks = [ranking[option.window] for ranking in rankings if option.window in ranking]
         figures = {"Saves": "–", "Range": "–", "Rank": "–", "More waiting": "–"}
         if usual.effect is not Effect.STOPS:
             figures = {
                 "Saves": signed(usual.saving),
                 "Range": span(option.team),
-                "Rank": f"{ranks[0]} to {ranks[-1]}" if ranks[1:] else str(ranks[0]),
+                "Rank": extent(ranks, str),
                 "More waiting": waiting(usual.wait_minutes),
             }
         rows.append(

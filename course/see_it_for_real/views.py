@@ -4,7 +4,7 @@ from typing import Any
 
 import altair as alt
 
-from contextlab.charts.theme import COLOURS, INK, WIDTH, source
+from contextlab.charts.theme import COLOURS, INK, WIDTH, row_axis, source
 from contextlab.course.controls import buttons, menu, named, prediction, text_box
 from contextlab.course.parts import Exercise, Explorer, LessonPart, Panel, Verdict, View
 from contextlab.formats import short
@@ -123,7 +123,7 @@ def releases_chart() -> alt.Chart:
         .mark_point(filled=True, opacity=1, size=36)
         .encode(
             alt.X("place:Q", axis=None, scale=alt.Scale(nice=False, padding=6)),
-            alt.Y("topic:N", sort=None, title=None, axis=alt.Axis(ticks=False, domain=False, labelPadding=6)),
+            row_axis("topic", domain=False),
             alt.Color("result:N", scale=alt.Scale(domain=kinds, range=[COLOURS["Baseline"], INK])),
             alt.Shape("result:N", scale=alt.Scale(domain=kinds, range=["circle", "triangle-up"])),
             tooltip=["check:N", "result:N"],

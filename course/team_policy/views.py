@@ -9,7 +9,7 @@ from contextlab.formats import duration, percent, short
 from contextlab.simulation import Assumptions
 from contextlab.simulation.facts import fact, value
 from contextlab.simulation.models import model
-from contextlab.team.comparison import NOISE_SHARE, WINDOWS, Billing, AssumedCase, Effect
+from contextlab.team.comparison import NOISE_SHARE, WINDOWS, AssumedCase, Billing, Effect
 from contextlab.team.policy import CI, INSTRUCTIONS, RATIONALE, REVIEW_AFTER, SETTINGS, Policy, policy_files
 from contextlab.team.sample import sample_team
 from contextlab.team.views import BILLINGS, members_view, ranking_view, window_name

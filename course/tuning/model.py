@@ -99,13 +99,13 @@ def sliding_change(name: str, window: int) -> float | None:
     return slid.cost_usd / summarised.cost_usd - 1 if summarised and slid else None
 
 
-def window_after(settings: Settings, typed: str = "", model_name: str | None = None) -> Window:
+def window_after(settings: Settings, typed: str = "") -> Window:
     """The window in force after starting with the flag, or typing the command."""
     if typed.startswith(FLAG):
         settings = replace(settings, flag=typed.removeprefix(FLAG))
     elif typed:
-        settings = after_command(settings, typed.removeprefix(COMMAND), model(model_name), client())
-    return resolve_window(model(model_name), settings, client())
+        settings = after_command(settings, typed.removeprefix(COMMAND), model(), client())
+    return resolve_window(model(), settings, client())
 
 
 def subagent_usd(window: int | None) -> float:

@@ -4,7 +4,7 @@ from typing import Any
 
 import altair as alt
 
-from contextlab.charts.theme import COLOURS, WIDTH, source
+from contextlab.charts.theme import COLOURS, WIDTH, row_axis, source
 from contextlab.course.controls import buttons
 from contextlab.course.parts import Challenge, Explorer, LessonPart, Verdict, View
 from contextlab.formats import percent
@@ -50,7 +50,7 @@ def habits_view(with_set_up: bool, read_weight: float) -> View:
 
 
 def habits_chart() -> alt.LayerChart:
-    habit = alt.Y("habit:N", sort=None, title=None, axis=alt.Axis(ticks=False, labelPadding=6))
+    habit = row_axis("habit")
     scale = alt.Scale(domain=alt.DomainUnionWith(unionWith=[0, 0.22]))
     share = alt.X(
         "share:Q", title="Share of the day's quota saved", scale=scale, axis=alt.Axis(format="%", tickCount=6)

@@ -4,7 +4,7 @@ import altair as alt
 
 from contextlab.audit.pictures import Mark
 from contextlab.charts.common import TOKEN_AXIS
-from contextlab.charts.theme import CACHE_WRITE, COLOURS, INK, WIDTH, source
+from contextlab.charts.theme import CACHE_WRITE, COLOURS, INK, WIDTH, row_axis, source
 
 _EVENTS = {
     Mark.PAUSE: ("M-.2,-1H.2V1H-.2Z", COLOURS["Baseline"]),
@@ -58,7 +58,7 @@ def timeline_chart() -> alt.VConcatChart:
 def parts_chart() -> alt.LayerChart:
     base = source("parts").encode(
         alt.X("usd:Q", title="Cost at API list prices (USD)", axis=alt.Axis(tickCount=6)),
-        alt.Y("part:N", sort=None, title=None, axis=alt.Axis(ticks=False, labelPadding=6)),
+        row_axis("part"),
     )
     bars = base.mark_bar(color=COLOURS["Cost"]).encode(tooltip=["part:N", alt.Tooltip("usd:Q", format=".2f")])
     labels = base.mark_text(align="left", dx=5).encode(text="label:N")
@@ -72,9 +72,7 @@ def session_chart() -> alt.VConcatChart:
 
 def savings_chart() -> alt.LayerChart:
     """A bar for each change in "savings", and a line over the range of the assumptions."""
-    base = source("savings").encode(
-        alt.Y("change:N", sort=None, title=None, axis=alt.Axis(ticks=False, domain=False, labelPadding=6))
-    )
+    base = source("savings").encode(row_axis("change", domain=False))
     title = "Share of the cost saved; below zero it costs more"
     bars = base.mark_bar(color=COLOURS["Cost"]).encode(
         alt.X("share:Q", title=title, axis=alt.Axis(format="%", tickCount=6)),

@@ -91,7 +91,9 @@ def test_an_exercise_is_stored_by_ids():
     live.controls.widgets["place"].index = 2
     live.button.click()
     assert progress.history()[-1:] == [
-        progress.ProgressEntry(2, "team_policy", "exercise/decide", {"window": "250000", "place": "project"}, True)
+        progress.ProgressEntry(
+            2, "team_policy", "exercise/decide", {"window": "250000", "place": "project"}, True
+        )
     ]
 
 

@@ -141,8 +141,8 @@ def _advice(audit: Audit) -> Section:
         pieces += [
             tip(update),
             f"Today's Claude Code has an auto-compact window of {short(client().default_window_tokens)} by "
-            "default, and compacts in a long break. The next savings come on top of that, and are shares of the "
-            f"remaining {usd(update.saving.after.cost_usd)}.",
+            "default (a subscription may differ), and compacts in a long break. The next savings come on top of "
+            f"that, and are shares of the remaining {usd(update.saving.after.cost_usd)}.",
         ]
     return Section("advice", "What would have saved most", [*pieces, *tips, verdict(audit)])
 

@@ -1,5 +1,6 @@
 """How figures are written. Money is "0.12 USD", because Jupyter reads dollar signs as mathematics."""
 
+import textwrap
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 Table = Sequence[Mapping[str, str]]  # rows, each with the same column titles
@@ -52,6 +53,18 @@ def clock(hour: float) -> str:
 def counted(count: int, one: str, many: str = "") -> str:
     """1 request, 2 requests. Give `many` where an s does not make the plural."""
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def wrapped(text: str, width: int, first: str, rest: str) -> list[str]:
+    """Lines that start with `first` or `rest`. A path or an option stays whole, so that it can be copied."""
+    return textwrap.wrap(
+        text,
+        width,
+        initial_indent=first,
+        subsequent_indent=rest,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
 
 
 def columns(rows: Iterable[Sequence[str]], right: Collection[int] = ()) -> list[str]:

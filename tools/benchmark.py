@@ -10,8 +10,7 @@ import time
 import timeit
 from pathlib import Path
 
-import nbformat
-from lab_driver import close_notebook, command, go_to, lab, offline_page, open_notebook
+from lab_driver import close_notebook, command, go_to, lab, offline_page, open_notebook, write_notebook
 from playwright.sync_api import Page
 
 from contextlab.course import html
@@ -67,13 +66,6 @@ REPAINT_MS = """async ([cell, key]) => {
     }
     return performance.now() - start;
 }"""
-
-
-def write_notebook(path: Path, *sources: str) -> None:
-    cells = [nbformat.v4.new_markdown_cell("# Benchmark"), *map(nbformat.v4.new_code_cell, sources)]
-    notebook = nbformat.v4.new_notebook(cells=cells)
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(notebook, path)
 
 
 def first_chart_seconds(page: Page, address: str, name: str) -> float:

@@ -20,7 +20,7 @@ from typing import NamedTuple
 from contextlab.formats import aligned
 
 AUDIT = [sys.executable, "-m", "contextlab", "audit"]
-# What lesson 10's form does at a click, in a kernel that has the lesson open. It prints its own time.
+# What the form for your own sessions does at a click, in a kernel that has the lesson open. It prints its own time.
 LESSON = """
 import time
 from contextlab.audit.page import fragment

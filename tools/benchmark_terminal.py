@@ -6,8 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-import nbformat
-from lab_driver import command, lab, offline_page, open_notebook
+from lab_driver import command, lab, offline_page, open_notebook, write_notebook
 
 from contextlab.practice import Moment
 from contextlab.practice.screen import answer
@@ -53,9 +52,7 @@ def lab_ms() -> tuple[dict[str, float], float]:
     bare: list[float] = []
     times: dict[str, list[float]] = {line: [] for line in COMMANDS}
     with tempfile.TemporaryDirectory() as home, lab(Path(home)) as address, offline_page() as (page, _):
-        notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code) for code in (BARE, OURS)])
-        notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-        nbformat.write(notebook, Path(home) / "contextlab" / "benchmark.ipynb")
+        write_notebook(Path(home) / "contextlab" / "benchmark.ipynb", BARE, OURS)
         open_notebook(page, address, "benchmark.ipynb")
         command(page, "notebook:run-all-cells")
         page.wait_for_selector(".pt-root[data-answered]")

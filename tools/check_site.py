@@ -16,17 +16,13 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from lab_driver import close_notebook, command, offline_page, wait_until_live
+from lab_driver import close_notebook, command, offline_page, wait_until_live, wait_until_open
 from playwright.sync_api import Error, Page, Request, expect
 
 from contextlab.course.catalogue import LESSONS
 from contextlab.course.folder import edition
 from contextlab.simulation.models import model
 
-_IS_OPEN = """name => {
-    const panel = window.jupyterapp?.shell.currentWidget;
-    return panel?.context?.path === name && panel.sessionContext.session?.kernel?.status === "idle";
-}"""
 _ERRORS = """() => jupyterapp.shell.currentWidget.content.model.toJSON().cells.flatMap((cell) => cell.outputs ?? [])
     .filter((output) => output.output_type === "error").map((output) => output.traceback.join("\\n"))"""
 _EARLIER_CELL = {"cell_type": "markdown", "source": "An earlier edition", "metadata": {}}
@@ -154,7 +150,7 @@ def main() -> None:
     failed = []
     with static_host(arguments.site) as address, offline_page() as (page, blocked):
         page.goto(address)
-        page.wait_for_function(_IS_OPEN, arg=names[0])
+        wait_until_open(page, names[0])
         print(f"The address opens {names[0]}", flush=True)
         for name in chosen:
             try:

@@ -12,6 +12,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import urlparse
 
+import nbformat
 from playwright.sync_api import Browser, Page, Route, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -87,6 +88,13 @@ def offline_page(
         yield context.new_page(), blocked
 
 
+def write_notebook(path: Path, *sources: str) -> None:
+    cells = [nbformat.v4.new_markdown_cell("# Benchmark"), *map(nbformat.v4.new_code_cell, sources)]
+    notebook = nbformat.v4.new_notebook(cells=cells)
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, path)
+
+
 def go_to(page: Page, address: str, name: str) -> None:
     """After close_everything, JupyterLab is not loaded again."""
     server = urlparse(address)
@@ -100,6 +108,11 @@ def go_to(page: Page, address: str, name: str) -> None:
 def open_notebook(page: Page, address: str, name: str) -> None:
     """For one that does not run by itself."""
     go_to(page, address, name)
+    wait_until_open(page, name)
+
+
+def wait_until_open(page: Page, name: str) -> None:
+    """Until that notebook is in front, and its kernel is idle."""
     page.wait_for_function(
         """name => {
             const panel = window.jupyterapp?.shell.currentWidget;

@@ -4,6 +4,7 @@ import datetime
 import textwrap
 from collections.abc import Iterator
 
+from contextlab.formats import wrapped
 from contextlab.output import is_remote, printable
 from contextlab.simulation.errors import InputError
 from contextlab.simulation.facts import value
@@ -82,12 +83,4 @@ def _section(check: SummaryCheck, number: int, count: int) -> Iterator[str]:
 def _line(opening: str, item: Checked) -> str:
     text = " ".join(item.text.split())
     shown = printable(text if len(text) <= _MOST_CHARACTERS else f"{text[:_MOST_CHARACTERS]} ...")
-    indent = " " * len(opening)
-    return textwrap.fill(
-        shown,
-        _COLUMNS,
-        initial_indent=opening,
-        subsequent_indent=indent,
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+    return "\n".join(wrapped(shown, _COLUMNS, opening, " " * len(opening)))

@@ -11,13 +11,13 @@ import socket
 import subprocess
 import sys
 import tempfile
-import textwrap
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import Any
 
 from contextlab.course.folder import default_folder
 from contextlab.course.notebooks import PART, WIDGET
+from contextlab.formats import wrapped
 from contextlab.output import printable
 
 PATIENCE_SECONDS = 180
@@ -57,16 +57,7 @@ def _report(name: str, check: Callable[[], None]) -> bool:
         )
         print(f"FIX  {name}")
         for text in (f"Found: {known}", f"To do: {known.fix}"):
-            print(
-                textwrap.fill(
-                    printable(text),
-                    100,
-                    initial_indent=" " * 5,
-                    subsequent_indent=" " * 12,
-                    break_long_words=False,
-                    break_on_hyphens=False,
-                )
-            )
+            print(*wrapped(printable(text), 100, " " * 5, " " * 12), sep="\n")
         return False
     print(f"ok   {name}", flush=True)
     return True

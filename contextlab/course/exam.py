@@ -12,7 +12,7 @@ from contextlab.simulation.errors import InputError
 from contextlab.simulation.facts import DATA, read_toml
 
 from . import progress
-from .catalogue import COURSE, find_lesson
+from .catalogue import COURSE, number_of
 from .progress import TEST
 from .questions import Question, filled
 
@@ -108,7 +108,7 @@ def form_questions(form: str) -> list[Question]:
     """As the learner sees them. Each one's `reveal` names the lesson to go back to."""
     return [
         msgspec.structs.replace(
-            filled(objective.form[form], FILE), reveal=f"See lesson {find_lesson(objective.lesson).number}."
+            filled(objective.form[form], FILE), reveal=f"See lesson {number_of(objective.lesson)}."
         )
         for objective in edition().objectives
     ]

@@ -2,7 +2,7 @@
 
 import altair as alt
 
-from contextlab.charts.theme import COLOURS, WIDTH, source
+from contextlab.charts.theme import COLOURS, WIDTH, row_axis, source
 from contextlab.formats import counted
 from contextlab.output import printable
 from contextlab.simulation import InputError
@@ -99,12 +99,7 @@ def mistakes_chart() -> alt.LayerChart:
             scale=alt.Scale(domain=[0, 1]),
             axis=alt.Axis(format="%", tickCount=5),
         ),
-        alt.Y(
-            "case:N",
-            sort=None,
-            title=None,
-            axis=alt.Axis(ticks=False, domain=False, labelPadding=6, labelLimit=260),
-        ),
+        row_axis(domain=False, labelLimit=260),
         alt.YOffset("moment:N", scale=alt.Scale(domain=MOMENTS)),
     )
     tones = alt.Scale(domain=MOMENTS, range=[COLOURS["Baseline"], COLOURS["Context"]])

@@ -1,11 +1,10 @@
 """A report as text for a terminal or a notebook."""
 
-import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from contextlab.formats import columns, counted, number
+from contextlab.formats import columns, counted, number, wrapped
 from contextlab.output import printable
 from contextlab.simulation import Fate
 from contextlab.simulation.loading import Loads
@@ -55,15 +54,7 @@ def brief(path: str, report: ProjectReport) -> str:
 
 
 def _wrapped(text: str, indent: int, hanging: int = 0) -> list[str]:
-    first, rest = " " * indent, " " * (indent + hanging)
-    return textwrap.wrap(
-        text,
-        WIDTH,
-        initial_indent=first,
-        subsequent_indent=rest,
-        break_on_hyphens=False,
-        break_long_words=False,
-    )
+    return wrapped(text, WIDTH, " " * indent, " " * (indent + hanging))
 
 
 def _place(path: str, line: int | None, report: ProjectReport) -> str:

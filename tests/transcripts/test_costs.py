@@ -5,7 +5,7 @@ import pytest
 from contextlab.simulation.facts import value
 from contextlab.simulation.models import model
 from contextlab.transcripts import read_paths
-from contextlab.transcripts.breakdown import Cause, CostPart, cost_parts, misses
+from contextlab.transcripts.breakdown import Breakdown, Cause, CostPart, misses
 
 OPUS = model("claude-opus-5-5")
 SUMMARY_OUTPUT_USD = value("summary_tokens") * OPUS.output_usd / 1e6
@@ -36,7 +36,7 @@ def test_a_logged_summary_request_gets_no_estimate_on_top(log, new_log):
     summary.save("logs/session-a/subagents/agent-acompact-1.jsonl")
     session = session_of(log)
     assert (unlogged_usd(log), session.totals.requests, session.subagents) == (0, 2, [])
-    assert cost_parts([session])[CostPart.COMPACTIONS] == session.summaries[0].cost_usd
+    assert Breakdown(session).parts[CostPart.COMPACTIONS] == session.summaries[0].cost_usd
 
 
 def test_the_clients_totals_are_never_summed_and_cover_only_what_came_before(log):
@@ -104,7 +104,7 @@ def test_each_token_lands_in_its_part(log):
     log.wait(10)
     log.reply(write=101_000, **bare)
     read_usd, write_usd = OPUS.cache_read_usd / 1000, 1.25 * OPUS.input_usd / 1000
-    assert cost_parts([session_of(log)]) == pytest.approx(
+    assert Breakdown(session_of(log)).parts == pytest.approx(
         dict.fromkeys(CostPart, 0)
         | {
             CostPart.STARTUP: 30 * write_usd + 60 * read_usd,

@@ -2,8 +2,8 @@
 
 import pytest
 
+from contextlab.audit.report import Audit
 from contextlab.transcripts import read_uploads
-from contextlab.transcripts.breakdown import cost_parts
 from contextlab.transcripts.share import share_text
 
 ARN = "arn:aws:bedrock:eu-west-1:210987654321"
@@ -37,7 +37,7 @@ def test_a_request_has_its_list_price_also_in_a_share_file(log, model, usage, us
     own = read_uploads({"a.jsonl": log.content()})
     for history in (own, read_uploads({"a": share_text(own.sessions).encode()})):
         assert history.totals.cost_usd == pytest.approx(usd)
-        assert sum(cost_parts(history.sessions).values()) == pytest.approx(usd)
+        assert sum(Audit(history).parts.values()) == pytest.approx(usd)
 
 
 def test_the_unlogged_summary_of_a_fast_session_is_fast_too(new_log, figures):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from contextlab.transcripts import read_paths
-from contextlab.transcripts.breakdown import cost_parts
+from contextlab.transcripts.breakdown import Breakdown
 
 WINDOWS = ["1M", "400k", "200k", "100k"]
 
@@ -26,7 +26,7 @@ def test_totals_equal_the_expected_ones(reference, figures):
 
 def test_the_parts_add_up_in_every_session(reference):
     for session in read_paths([reference / "transcripts/projects", reference / "client/same-work"]).sessions:
-        parts = cost_parts([session]).values()
+        parts = Breakdown(session).parts.values()
         assert sum(parts) == pytest.approx(session.totals.cost_with_unlogged_usd)
         assert min(parts) > -1e-9
 

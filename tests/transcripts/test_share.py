@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from contextlab.audit.report import Audit
 from contextlab.simulation import InputError
 from contextlab.transcripts import read_paths, read_uploads, share
-from contextlab.transcripts.breakdown import cost_parts
 from contextlab.transcripts.sessions import Call, LoggedSession, Thread, Usage
 from contextlab.transcripts.whatif import Habits, WhatIf
 
@@ -67,7 +67,7 @@ def test_text_put_into_a_share_file_is_not_passed_on(busy):
 def test_a_share_file_gives_the_same_audit(busy):
     own, theirs = read_paths([busy.save()]), read_uploads({"a.json": shared(busy)}, shares_only=True)
     assert theirs.totals == own.totals
-    assert cost_parts(theirs.sessions) == cost_parts(own.sessions)
+    assert Audit(theirs).parts == Audit(own).parts
     assert theirs.unpriced_models == ["unknown haiku", "unknown model"]
     assert theirs.sessions[0].source == "a.json"
     assert len({WhatIf(history.sessions).outcome(Habits(window="100k")) for history in (own, theirs)}) == 1

@@ -48,7 +48,7 @@ class TeamLesson:
         if room.team:
             from contextlab.charts.team import savings_chart
 
-            window = slider("window", "Window for everybody", sorted(room.team), max(room.team), short)
+            window = slider("window", "Auto-compact window", sorted(room.team), max(room.team), short)
             parts["team"] = Explorer([window], lambda window: room.team[window], savings_chart)
         return parts
 

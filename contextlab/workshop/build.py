@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from contextlab.course.catalogue import LESSONS, all_lessons, number_of
 from contextlab.course.exam import edition
 from contextlab.course.plan import SHOWN, Plan, Wish, plan, timing
@@ -91,9 +93,12 @@ def _room(place: Path, settings: Settings) -> tuple[Room, Taken | None, list[str
         FORMAT, _room_id(place, settings.title), settings.title, settings.billing, settings.plan, settings.lessons,
         settings.questions, settings.scenarios, taken.repository if taken else None, views,
     )  # fmt: skip
-    for number in range(len(room.scenarios)):
-        with settings.file.at("scenario", number):
-            scenario_day(room, number + 1)
+    for number, own in enumerate(room.scenarios):
+        # One key more each time, so that a mistake gets the line of its own key.
+        stages = {"file": replace(own, decide_at=0, keep=""), "decide_at": replace(own, keep=""), "keep": own}
+        for key, stage in stages.items():
+            with settings.file.at("scenario", number, key):
+                scenario_day(replace(room, scenarios=[stage]), 1)
     return room, taken, ["", *notes] if notes else []
 
 

@@ -4,7 +4,6 @@ Files are taken one by one, and each must pass. The inspection then runs on a co
 so it cannot reach anything else. No settings file is ever opened.
 """
 
-import os
 import posixpath
 import re
 from collections import deque
@@ -90,56 +89,65 @@ class _Gate:
 def read_repository(folder: Path) -> Taken:
     if not is_folder(folder):
         raise InputError(f"{folder} is no folder; name the one in which the team starts Claude Code")
-    gate, client = _Gate(real(folder)), facts.client(None)
-    layout = Layout(gate.root, Machine(gate.root / ".git/none", {}, gate.root / ".git/none", gate.root))
-    listed = [
-        *search.instructions_in(layout, ""),
-        *search.skills_in(layout, ".claude"),
-        *search.below(layout)[0],
-    ]
-    waiting = deque(
-        {layout.real(path): path for path in reversed(listed)}.values()
-    )  # of links, the first name
+    gate = _Gate(real(folder))
+    waiting = deque(_instruction_files(gate.root))
     files: dict[str, str] = {}
-    sized_only, left_out, unfollowed = [], {}, set()
+    sized_only, left_out, unfollowed, total_bytes = [], {}, set(), 0
     while waiting:
-        name = waiting.pop()
-        path = gate.root / name
+        path = gate.root / (name := waiting.popleft())
         if name in files or not is_file(path):
             continue
         if why := gate.refusal(path):
             left_out[gate.shown(path)] = why
             continue
         content = read_bytes(path, MOST_BYTES) or b""
+        if (total_bytes := total_bytes + len(content)) > MOST_BYTES or len(files) == MOST_FILES:
+            raise InputError(
+                f"with {name}, the instruction files are more than {MOST_FILES} or larger than "
+                f"{MOST_BYTES:,} bytes; name the subfolder that the team works in"
+            )
         if real(path).suffix.lower() in _PROSE:
             files[name] = _without_settings(content.decode("utf-8-sig", "replace"))
         else:
             files[name] = filler(len(content) // 60)
             sized_only.append(name)
-        if len(files) > MOST_FILES or sum(map(len, files.values())) >= MOST_BYTES:
-            raise InputError(
-                f"{folder} has more than {MOST_FILES} instruction files or {MOST_BYTES:,} characters in them; "
-                "name the subfolder that the team works in"
-            )
-        document = markup.split_front_matter(files[name])
-        for found in imports_of(document.body, client):
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(name), found.target))
-            line = found.line + document.body_line - 1
-            if found.target.startswith("~") or os.path.isabs(found.target) or target.split("/")[0] == "..":  # noqa: PTH117
-                left_out[f"the import in {name}, line {line}"] = "it leads outside the repository"
-                unfollowed.add((name, line))
-            elif os.path.lexists(gate.root / target) or gate.refusal(gate.root / target):
+        for target, line in _imports(name, files[name]):
+            if target:
                 waiting.append(target)
-                if gate.refusal(gate.root / target) or not is_file(gate.root / target):
-                    unfollowed.add((name, line))
+            else:
+                left_out[f"the import in {name}, line {line}"] = "it leads outside the repository"
+            # Behind a link to another folder, the client starts an import from there.
+            if not target or gate.refusal(gate.root / target) or real(path).parent != path.parent:
+                unfollowed.add((name, line))
     if not files:
+        reason = "".join(f" ({name}: {why})" for name, why in list(left_out.items())[:1])
         raise InputError(
-            f"{folder} has no CLAUDE.md, AGENTS.md, rule or skill that the whole team gets; take this line out"
+            f"{folder} has no CLAUDE.md, AGENTS.md, rule or skill that the whole team gets{reason}; "
+            "take this line out"
         )
     report = inspect_copy(Project(files))
-    return Taken(
-        Repository(files, _inventory(report, files), _findings(report, unfollowed)), sized_only, left_out
-    )
+    repository = Repository(files, _inventory(report, files), _findings(report, unfollowed))
+    return Taken(repository, sized_only, left_out)
+
+
+def _instruction_files(root: Path) -> list[str]:
+    """A file that links give several names comes once, under the first."""
+    nowhere = root / ".git/none"
+    layout = Layout(root, Machine(nowhere, {}, nowhere, root))
+    own = [*search.instructions_in(layout, ""), *search.skills_in(layout, ".claude")]
+    first: dict[str, str] = {}
+    for name in [*own, *search.below(layout)[0]]:
+        first.setdefault(layout.real(name), name)
+    return list(first.values())
+
+
+def _imports(name: str, text: str) -> Iterator[tuple[str, int]]:
+    """Each target and its line. One outside the repository is empty."""
+    document = markup.split_front_matter(text)
+    for found in imports_of(document.body, facts.client(None)):
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(name), found.target))
+        is_outside = found.target[0] == "~" or Path(found.target).anchor or target.split("/")[0] == ".."
+        yield "" if is_outside else target, found.line + document.body_line - 1
 
 
 def _without_settings(text: str) -> str:

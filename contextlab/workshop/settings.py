@@ -41,6 +41,7 @@ _KEYS = (
 )  # fmt: skip
 _SPELLINGS = (
     (r"[\u2018-\u201e]", 'Use straight quotes, as in "text".'),
+    (r"[^\S \t]", "The line has a no-break space; type its spaces again."),
     (r"\\", "In a path, write / in place of \\."),
     (r"^\s*start\b", 'Write it like start = "09:00".'),
     (r"^\s*date\b", "Write it like date = 2027-01-20."),
@@ -152,7 +153,7 @@ def read_settings(folder: Path) -> Settings:
         return OwnScenario(
             file.get((*at, "file"), path).name,
             file.get((*at, "file"), lambda name, written: read_scenario(path(name, written))),
-            file.get((*at, "decide_at"), lambda name, step: whole(name, step, 1), 0),
+            file.get((*at, "decide_at"), lambda name, step: whole(name, _number(step), 1), 0),
             file.get((*at, "keep"), _text, ""),
         )
 
@@ -165,7 +166,7 @@ def read_settings(folder: Path) -> Settings:
         file.get(("title",), _text),
         file.get(("date",), _date),
         file.get(("start",), _time),
-        file.get(("minutes",), lambda name, minutes: whole(name, minutes, 15, MOST_MINUTES)),
+        file.get(("minutes",), lambda name, minutes: whole(name, _number(minutes), 15, MOST_MINUTES)),
         _lessons(file),
         file.get(
             ("billing",), lambda name, word: one_of(name, _lower(word), get_args(Billing)), "subscription"
@@ -246,6 +247,10 @@ def _text(name: str, written: Any) -> str:
             f"{name} has {len(text):,} characters; use up to {_CHARACTERS[name]}, to fit a slide"
         )
     return text
+
+
+def _number(written: Any) -> Any:
+    return int(written) if isinstance(written, str) and re.fullmatch(r"[0-9]{1,6}", written) else written
 
 
 def _lower(word: Any) -> Any:

@@ -29,8 +29,8 @@ class Teaching(msgspec.Struct, frozen=True):
     """`body` is the lesson's page of the single file. The other texts are Markdown, with their figures in place."""
 
     body: str
-    goals: list[str]
-    key_points: list[str]
+    goals: str
+    key_points: str
     note: workshop.Note
     vote: Question
     steps: list[workshop.Played]
@@ -86,8 +86,8 @@ def _teaching(lesson: str) -> Teaching:
     played = workshop.demonstration(lesson)
     return Teaching(
         notebook_html(source.notebook),
-        _list_after("By the end you can", prose),
-        _list_after("## Key points", prose),
+        _section("By the end you can", r"\n\n", prose),
+        _section("## Key points", r"\n#|\n\*\*Try it", prose),
         note,
         workshop.vote(lesson)[0],
         [one._replace(step=step) for one, step in zip(played, note.step, strict=True)],
@@ -96,10 +96,8 @@ def _teaching(lesson: str) -> Teaching:
     )
 
 
-def _list_after(line: str, prose: str) -> list[str]:
-    """Without links: a slide has nowhere to go, and its sources are in the lesson."""
-    written = prose.partition(line)[2].strip().split("\n\n")[0]
-    plain = re.sub(
-        r"\[([^]]*)\]\([^)]*\)", r"\1", re.sub(r' ?\(\[\w+ [\d-]+\]\(\S*( "(\\.|[^"])*")?\)\)', "", written)
-    )
-    return [" ".join(point.split()) for point in re.split(r"(?m)^- ", plain)[1:]]
+def _section(start: str, end: str, prose: str) -> str:
+    """`end` is a pattern. Without links: a slide has nowhere to go, and its sources are in the lesson."""
+    written = re.split(end, prose.partition(start)[2].strip())[0]
+    target = r'\([^\s)]*(?: "(?:\\.|[^"])*")?\)'
+    return re.sub(rf"\[([^]]*)\]{target}", r"\1", re.sub(rf" ?\(\[\w+ [\d-]+\]{target}\)", "", written))

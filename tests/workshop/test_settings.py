@@ -30,6 +30,7 @@ def with_line(text, key, new):
         ("billing", 'billing = "monthly"', 0, "one of: subscription, api"),
         ("billing", "billing = api", 0, "double quotes"),
         ("billing", 'biling = "api"', 0, "one of: title, date, start"),
+        ("plan", 'plan =\xa0"max"', 0, "no-break space"),
         ("plan", 'plan = "team"', 0, "one of: pro, max, ultra"),
         ("title", "title = “Ours”", 0, "straight quotes"),
         ("title", r'title = "a\u001b[2J"', 0, "control characters"),
@@ -48,8 +49,8 @@ def with_line(text, key, new):
         ("why", 'shares = "shares"', 0, "move it above"),
         ("right", "", -2, "right is missing"),
         ("ask", f'ask = "{"long " * 99}"', 0, "up to 300"),
-        ("keep", 'keep = "Nobody said this."', -2, "'Never restart the production queue.'"),
-        ("keep", "decide_at = 40", -2, "from 1 to 7"),
+        ("keep", 'keep = "Nobody said this."', 0, "'Never restart the production queue.'"),
+        ("keep", "decide_at = 40", 0, "from 1 to 7"),
         ("[[question]]", "[question]", 0, "double brackets"),
     ],
 )
@@ -68,6 +69,7 @@ def test_a_file_as_people_type_and_save_it_means_the_same(text):
         "lessons": 'lessons = ["Compaction", 0, "3", "04-what-survives"]',
         "date": 'date = "2027-01-20"',
         "start": 'start = "9.30"',
+        "minutes": 'minutes = "200"',
         "billing": 'billing = "API "',
         "plan": 'plan = "max20"',
     }.items():
@@ -76,7 +78,7 @@ def test_a_file_as_people_type_and_save_it_means_the_same(text):
     read = read_settings(FOLDER)
     assert read.lessons == ["start_here", "compaction", "what_survives"]
     assert (read.date, read.start) == (datetime.date(2027, 1, 20), datetime.time(9, 30))
-    assert (read.billing, read.plan) == ("api", "ultra")
+    assert (read.billing, read.plan, read.minutes) == ("api", "ultra", 200)
 
 
 def test_new_replaces_nothing(text, capsys):

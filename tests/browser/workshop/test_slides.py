@@ -46,10 +46,8 @@ def faults_of_all(page):
     return {where: faults for where, faults in found.items() if faults}
 
 
-def test_the_slides_fit_and_their_votes_demonstration_and_timer_work(page, workshop):
+def test_a_vote_a_demonstration_and_the_timer_work(page, workshop):
     open_slides(page, workshop.folder)
-    assert faults_of_all(page) == {}
-
     slide = go(page, place_of(page, "section.vote"))
     slide.get_by_role("spinbutton").nth(1).fill("7")
     page.keyboard.press("PageDown")  # a remote, while the field has the focus
@@ -57,6 +55,7 @@ def test_the_slides_fit_and_their_votes_demonstration_and_timer_work(page, works
     for _ in range(3):
         page.keyboard.press("PageDown")
     expect(slide).to_contain_text("The cache has expired")
+    assert page.evaluate(FAULTS) == []
     page.keyboard.press("PageDown")
     expect(slide.locator("ol b")).to_have_text(["0", "7", "0", "0"])
 

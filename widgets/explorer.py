@@ -1,7 +1,10 @@
 """Controls above a view that follows them."""
 
+import asyncio
+from contextlib import suppress
 from typing import Any
 
+from contextlab.course.controls import stored
 from contextlab.course.parts import Explorer, View
 from contextlab.simulation import InputError
 
@@ -10,6 +13,8 @@ from .frame import box
 from .memory import Memory
 from .view import ViewWidget
 
+PAUSE_SECONDS = 0.05  # between two views that are worked out ahead, so that the learner's next move gets in
+
 
 class ExplorerWidget:
     def __init__(
@@ -17,6 +22,9 @@ class ExplorerWidget:
     ) -> None:
         """Typed text comes back. The other controls open at their defaults, from which the lesson's steps start."""
         self._explorer, self.view = explorer, opening
+        self._views: dict[tuple[str, ...], View] = {}
+        self._ahead: list[dict[str, Any]] = []
+        self._waiting: asyncio.TimerHandle | None = None
         self.controls = Controls(explorer.controls)
         self.display = ViewWidget(spec, opening)
         self.controls.on_change(self._update)
@@ -34,7 +42,44 @@ class ExplorerWidget:
 
     def _update(self) -> None:
         try:
-            self.view = self._explorer.view(**self.controls.values)
+            self.view = self._view_at(self.controls.values)
         except InputError as error:  # in a callback it would vanish, and leave the old picture standing
             self.view = View(str(error), {name: [] for name in self.view.data})
         self.display.show(self.view)
+        self._ahead = self._along_the_sliders()
+        self._work_ahead_soon()
+
+    def _view_at(self, values: dict[str, Any]) -> View:
+        if not all(control.options for control in self._explorer.controls):  # typed text has no end
+            return self._explorer.view(**values)
+        setting = tuple(stored(self._explorer.controls, values).values())
+        if setting not in self._views:
+            self._views[setting] = self._explorer.view(**values)
+        return self._views[setting]
+
+    def _along_the_sliders(self) -> list[dict[str, Any]]:
+        """The settings that one drag can reach, the nearest last."""
+        if not all(control.options for control in self._explorer.controls):
+            return []
+        reachable = [
+            (
+                abs(index - self.controls.widgets[control.name].index),
+                {**self.controls.values, control.name: value},
+            )
+            for control in self._explorer.controls
+            if control.kind == "slider"
+            for index, value in enumerate(control.options.values())
+        ]
+        return [values for _, values in sorted(reachable, key=lambda pair: -pair[0])]
+
+    def _work_ahead_soon(self) -> None:
+        if self._waiting:
+            self._waiting.cancel()
+        if self._ahead:
+            with suppress(RuntimeError):  # no kernel
+                self._waiting = asyncio.get_running_loop().call_later(PAUSE_SECONDS, self._work_ahead)
+
+    def _work_ahead(self) -> None:
+        with suppress(InputError):
+            self._view_at(self._ahead.pop())
+        self._work_ahead_soon()

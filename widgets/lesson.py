@@ -17,7 +17,7 @@ from contextlab.course.catalogue import LessonSource, find_lesson
 from contextlab.course.figures import fill
 from contextlab.course.notebooks import GONE
 from contextlab.course.parts import Challenge, Exercise, Explorer, View
-from contextlab.course.prepared import opening
+from contextlab.course.prepared import guesses, opening
 from contextlab.course.questions import Question, Questions, questions
 from contextlab.course.saved import Bundle, saved_picture, saved_terminal, saved_view
 from contextlab.practice import Mission
@@ -60,11 +60,14 @@ class Parts(ABC):
     @abstractmethod
     def _still(self, mission: Mission) -> Bundle: ...
 
+    def _guesses(self) -> list[Question]:
+        return self._questions().guess
+
     def guess(self, name: str) -> Shown:
-        guesses = {guess.id: guess for guess in self._questions().guess}
-        if name not in guesses:
+        by_id = {guess.id: guess for guess in self._guesses()}
+        if name not in by_id:
             return self._gone(name)
-        return self._ask("guess", "Guess first", [guesses[name]], name)
+        return self._ask("guess", "Guess first", [by_id[name]], name)
 
     def quiz(self) -> Shown:
         return self._ask("quiz", "Quiz", self._questions().quiz, "")
@@ -160,6 +163,9 @@ class Lesson(Parts):
     def __init__(self, name: str) -> None:
         """`name` is the lesson's id, or its number."""
         super().__init__(find_lesson(name))
+
+    def _guesses(self) -> list[Question]:
+        return guesses(find_lesson(self.id))
 
     def _questions(self) -> Questions:
         return questions(self.id)

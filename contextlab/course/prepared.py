@@ -1,4 +1,4 @@
-"""What the build works out for a lesson, so that a kernel need not: its charts, and its opening view.
+"""What the build works out for a lesson, so that a kernel need not: its charts, guesses and opening view.
 
 A kernel ignores the file once the lesson's code or data/ has changed.
 A test fails if it is stale for another reason.
@@ -21,6 +21,7 @@ from . import html
 from .catalogue import LESSONS, LessonSource, find_lesson
 from .controls import defaults
 from .parts import Explorer, View
+from .questions import Question, questions
 
 # In a file of its own, so that a new fact does not change every lesson's file.
 DATA_DIGEST_FILE = LESSONS / "_prepared" / "data-digest.json"
@@ -30,6 +31,7 @@ class _Prepared(msgspec.Struct):
     code_digest: str = ""
     specs: dict[str, dict[str, Any]] = {}
     openings: dict[str, View] = {}
+    guesses: list[Question] = []
 
 
 def prepared_file(lesson: LessonSource) -> Path:
@@ -42,7 +44,7 @@ def _digest(paths: Iterable[Path]) -> str:
 
 
 def _code_digest(lesson: LessonSource) -> str:
-    return _digest(lesson.folder.glob("*.py"))
+    return _digest([*lesson.folder.glob("*.py"), lesson.folder / "questions.toml"])
 
 
 def data_digest() -> str:
@@ -63,7 +65,9 @@ def prepare(lesson: LessonSource) -> str:
     for name in [name for name in placed if name in explorers][:1]:
         view = explorers[name].view(**defaults(explorers[name].controls))
         openings[name] = View(view.headline, html.frame(view)["data"], view.table, view.panels, view.note)
-    prepared = msgspec.to_builtins(_Prepared(_code_digest(lesson), specs, openings))
+    prepared = msgspec.to_builtins(
+        _Prepared(_code_digest(lesson), specs, openings, questions(lesson.id).guess)
+    )
     return json.dumps(prepared, separators=(",", ":"), allow_nan=False) + "\n"
 
 
@@ -76,6 +80,11 @@ def _read(lesson_id: str) -> _Prepared:
     except (FileNotFoundError, msgspec.DecodeError):
         return _Prepared()
     return prepared if has_same_data and prepared.code_digest == _code_digest(lesson) else _Prepared()
+
+
+def guesses(lesson: LessonSource) -> list[Question]:
+    """A lesson opens with one, and its figures can take seconds."""
+    return _read(lesson.id).guesses or questions(lesson.id).guess
 
 
 def opening(lesson: LessonSource, name: str) -> tuple[dict[str, Any] | None, View]:

@@ -84,7 +84,7 @@ def _fix(day: Play) -> None:
 
 
 BOUND = Mission(
-    "Bound a fan-out",
+    "Keep a fan-out small",
     shop,
     {"quota": model.QUOTA},
     _morning,

@@ -37,7 +37,7 @@ from .puzzles import PUZZLES
 
 TITLES = {
     "long-day": "A long day",
-    "marathon": "Eight hours, no break",
+    "marathon": "Eight hours with no break",
     "steady": "Many prompts",
     "many-breaks": "Several days",
     "sprint": "A sprint",
@@ -235,7 +235,7 @@ PARTS: dict[str, LessonPart] = {
         sweep_chart,
     ),
     "choose": Exercise(
-        task="Your days look like the session *Eight hours, no break*. Cut its cost by "
+        task="Your days look like the session *Eight hours with no break*. Cut its cost by "
         "**{{ target_saving | percent }}** or more, and wait **at most {{ most_waiting }} minutes** for summaries. "
         "Your team has set an auto-compact window of {{ team_window | short }} "
         "in the project's `.claude/settings.json`, "
@@ -272,7 +272,7 @@ PARTS: dict[str, LessonPart] = {
         + "\n\n".join(f"**{letter.upper()}.** {puzzle.story}" for letter, puzzle in PUZZLES.items()),
         controls=puzzles.puzzle_controls(),
         check=puzzles.check_puzzles,
-        hint="Take three steps. Remove the values that are ignored. Take the highest place that is left. "
+        hint="Take three steps. Remove the values that are ignored. Of the others, take the one whose place wins. "
         "Then move its value into the allowed range, and below the model's context window.",
         solution="- **A: {{ solved.a | short }}.** The command writes to your user settings, which lose.\n"
         "- **B: {{ solved.b | short }}.** The flag beats every file, managed ones too.\n"

@@ -135,7 +135,7 @@ PARTS: dict[str, LessonPart] = {
     "ways": Explorer(
         [
             buttons("way", "Way to make room", WAYS, model.ON_DEMAND),
-            slider("limit_tokens", "Limit (tokens)", LIMITS, LIMITS[1], short),
+            slider("limit_tokens", "Compacts at (tokens)", LIMITS, LIMITS[1], short),
         ],
         bills.ways_view,
         ways_chart,

@@ -49,7 +49,7 @@ def _files_page(_: ProjectReport) -> View:
         shop.SETTINGS: '"autoCompactWindow": "200k"',
     }
     rows = [
-        {"File": path, "Lines": str(files[path].count("\n")), "Among them": notes.get(path, "")}
+        {"File": path, "Lines": str(files[path].count("\n")), "One of its lines": notes.get(path, "")}
         for path in sorted(files, key=lambda path: (path.startswith("~"), path.lower().lstrip(".")))
     ]
     return View(
@@ -293,7 +293,8 @@ PARTS: dict[str, LessonPart] = {
             ),
         ],
         check=check_fixes,
-        hint="Claude Code keeps the top of a file, whatever the words say. And deleting a rule does not fix it.",
+        hint="Claude Code keeps the top of a file, whatever the words say. "
+        "A topic file holds notes that load only when needed.",
         solution="**Point the import** at the file's new place: deleting the line ends the finding, and the "
         "rule stays lost. **Move the backup rule to the top**, because a skill keeps its start. **Move old "
         "notes to a topic file**, which brings the port within the lines that load. Write the size as "

@@ -124,7 +124,7 @@ PARTS: dict[str, LessonPart] = {
         hint="Look at each session in the chart above. How large does its context grow, and does it "
         "have long breaks?",
         solution="- **A: an auto-compact window of {{ window | short }}.** It saves {{ cure.share | percent }}. "
-        "The session has no long break, so the habits for breaks do nothing.\n"
+        "The session has no long break, so advice about breaks saves nothing.\n"
         "- **B: idle compaction.** The summary is written during the break, and the task can continue.\n"
         "- **C: change nothing.** Its context peaks at {{ compacted.peak_tokens | short }}, and its cache "
         "hardly misses.",

@@ -128,7 +128,7 @@ def figures() -> dict[str, Any]:
     }
 
 
-_WINDOW = slider("window", "Auto-compact window", sorted(WINDOWS), max(WINDOWS), short)
+_WINDOW = slider("window", "Auto-compact window", sorted(WINDOWS), 300_000, short)
 
 PARTS: dict[str, LessonPart] = {
     "team": Explorer([_WINDOW, buttons("billing", "The team pays", BILLINGS)], team_view, savings_chart),

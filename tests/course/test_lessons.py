@@ -169,7 +169,7 @@ def test_each_control_changes_the_live_view(number, part):
 def test_exercise_passes_its_solution_and_fails_a_plausible_mistake(number, part):
     results = {}
     for name, answer in {"untouched": {}, "right": part.right, "wrong": part.wrong}.items():
-        live = ExerciseWidget(part, number, "test")
+        live = ExerciseWidget(part, number, name)
         for control, value in answer.items():
             live.controls.widgets[control].value = value
         live.button.click()

@@ -26,7 +26,7 @@ from contextlab.simulation import InputError
 from . import course, folder, scorm
 from .printed import printed_files
 from .repository import Taken, read_repository
-from .settings import Settings, read_settings
+from .settings import WorkshopSettings, read_settings
 from .slides.deck import slides_html
 from .teaching import teachings
 from .team import team_views
@@ -84,7 +84,7 @@ def build_workshop(place: Path) -> list[str]:
     return [*_written(place), *(_about_repository(taken) if taken else []), *notes, *_about_plan(timed)]
 
 
-def _room(place: Path, settings: Settings) -> tuple[Room, Taken | None, list[str]]:
+def _room(place: Path, settings: WorkshopSettings) -> tuple[Room, Taken | None, list[str]]:
     with settings.file.at("repository"):
         taken = read_repository(settings.repository) if settings.repository else None
     with settings.file.at("shares"):

@@ -9,7 +9,7 @@ from contextlab.course.templates import PAGES
 from contextlab.room.lesson import TeamLesson
 
 from .folder import ANSWER_KEY, PLAN, PRINT
-from .settings import Settings
+from .settings import WorkshopSettings
 from .teaching import Teaching
 
 _KIT = LESSONS / "workshop"
@@ -17,7 +17,7 @@ _SHEETS = ("paper-survival.html", "paper-compact-or-clear.html", "paper-key.html
 
 
 def printed_files(
-    settings: Settings, plan: Plan, team: TeamLesson, teachings: Mapping[str, Teaching]
+    settings: WorkshopSettings, plan: Plan, team: TeamLesson, teachings: Mapping[str, Teaching]
 ) -> dict[str, str]:
     known = {"settings": settings, "plan": plan, "team": team, "timing": timing(), "lessons": all_lessons()}
     notes = {lesson: teaching.note for lesson, teaching in teachings.items()}

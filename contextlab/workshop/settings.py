@@ -123,7 +123,7 @@ def _holds(table: Any, keys: tuple[Key, ...]) -> bool:
 
 
 @dataclass(frozen=True)
-class Settings:
+class WorkshopSettings:
     file: SettingsFile
     title: str
     date: datetime.date
@@ -139,7 +139,7 @@ class Settings:
     scenarios: list[OwnScenario]
 
 
-def read_settings(folder: Path) -> Settings:
+def read_settings(folder: Path) -> WorkshopSettings:
     def path(name: str, written: Any) -> Path:
         if not isinstance(written, str) or not written.strip() or not written.isprintable():
             raise refusal(name, written, "a path in quotes, with / between its parts")
@@ -161,7 +161,7 @@ def read_settings(folder: Path) -> Settings:
     file.allow((), _KEYS)
     # These two first: a key that slipped below them would otherwise be called missing.
     questions, scenarios = own_questions(file), list(map(scenario, _tables(file, "scenario", MOST_SCENARIOS)))
-    return Settings(
+    return WorkshopSettings(
         file,
         file.get(("title",), _text),
         file.get(("date",), _date),

@@ -18,14 +18,14 @@ from contextlab.export.cells import PAGE
 from contextlab.practice import page as terminal
 from contextlab.room.lesson import TeamLesson
 from contextlab.workshop.course import remark
-from contextlab.workshop.settings import Settings
+from contextlab.workshop.settings import WorkshopSettings
 from contextlab.workshop.teaching import Teaching
 
 HERE = Path(__file__).parent
 
 
 def slides_html(
-    settings: Settings,
+    settings: WorkshopSettings,
     plan: Plan,
     team: TeamLesson,
     teachings: Mapping[str, Teaching],

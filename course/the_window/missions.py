@@ -30,8 +30,8 @@ LOGS = Mission(
     story.start_on_login,
     [
         Scene(
-            f"The cause is somewhere in {short(story.LOG_FILES * story.LOG_TOKENS)} tokens of logs. "
-            "You need only one line from them. Who reads them?",
+            f"The cause of the login bug is one line in {short(story.LOG_FILES * story.LOG_TOKENS)} tokens "
+            "of logs. Who reads them?",
             "Claude reads them here",
             story.search_logs,
             [story.CONTEXT, _BE_BRIEF, story.DELEGATE],
@@ -125,7 +125,7 @@ LIGHTER_START = Mission(
     story.SMALL_WINDOW,
     scenes=[
         Scene(
-            "CLAUDE.md holds a long runbook for database migrations (mark 1). The team needs it once a month.",
+            "CLAUDE.md holds a runbook (mark 1): many steps for database migrations. You need it once a month.",
             "Next",
             lambda day: None,
             _tidy("runbook-import", "runbook-skill", "runbook-delete"),

@@ -27,7 +27,7 @@ def _finding(place: str, moment: int, is_there: bool) -> str:
             "Claude gets the instruction from CLAUDE.md. That is guaranteed after any number of compactions."
         )
     if not moment:
-        return "Claude gets the instruction from your prompt, and follows it. Now compact."
+        return "Claude gets the instruction from your prompt, and follows it. Now choose the next moment."
     real = f"In real sessions, {kept(SUBJECTS[place][0], moment)} such prompts got this far."
     if is_there:
         return f"The summary repeats your prompt, so Claude still gets the instruction. {real}"
@@ -73,7 +73,9 @@ def twice_view(instruction: str, place: str, moment: int) -> View:
             "better than shown here. Nobody has measured that."
         )
     else:
-        note = "The simulation does what was usual. A real summary may still tell a lost instruction in other words."
+        note = (
+            "The simulation does what was usual. A real summary may still keep an instruction in other words."
+        )
     return View(
         _finding(place, moment, day.sees(text)),
         {"rows": rows},

@@ -136,8 +136,9 @@ def _cold_caches(sessions: list[LoggedSession], start: float, end: float, period
     if not (causes := miss_causes(found)):
         return "Cold caches: none."
     share = sum(cost for _, _, cost in causes) / (period.totals.cost_with_unlogged_usd or 1)
-    named = ", ".join(f"{cause} ({count:,})" for cause, count, _ in causes[:3])
-    return f"Cold caches, with {percent(share)} of the cost: {named}."
+    requests = counted(sum(count for _, count, _ in causes), "request")
+    why = ", ".join(cause for cause, _, _ in causes[:3])
+    return f"Cold caches: {requests}, with {percent(share)} of the cost. Why: {why}."
 
 
 def _best_delay(audit: Audit, sessions: list[LoggedSession], start: float, end: float) -> Delay | None:

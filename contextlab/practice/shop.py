@@ -1,5 +1,7 @@
 """The shop's story in pieces that missions share, and the free terminal."""
 
+from collections.abc import Mapping
+
 from contextlab.simulation import Quota
 from contextlab.simulation.clauses import wording
 from contextlab.story import shop
@@ -18,6 +20,15 @@ CONTEXT, USAGE, COMPACT, CLEAR = (Choice(line) for line in ("/context", "/usage"
 KEEP_CAUSE = Choice(f"/compact {wording('findings')}", "/compact Keep the cause…")
 KEEP_STEPS = Choice(f"/compact {wording('steps')}", "/compact Keep the open steps…")
 DELEGATE = Choice(SUBAGENT, "Hand it to a subagent")
+SONNET, FRESH_SONNET = Choice("/model sonnet"), Choice("/clear\n/model sonnet", "/clear, then /model sonnet")
+IN_CHAT = Choice("#1", "Say it in the chat")
+IN_API = Choice(":edit api/CLAUDE.md #1", "Put it in api/CLAUDE.md")
+IN_ROOT = Choice(":edit CLAUDE.md #1", "Put it in CLAUDE.md")
+
+
+def buttons_for(actions: Mapping[str, Action], *names: str) -> list[Choice]:
+    """For the named actions, or for all."""
+    return [Choice(f":do {name}", actions[name].label) for name in names or actions]
 
 
 def start_on_login(day: Play) -> None:

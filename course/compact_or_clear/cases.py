@@ -7,14 +7,14 @@ from contextlab.course.controls import buttons
 from contextlab.course.parts import Exercise, Panel, Verdict
 from contextlab.formats import percent, short, usd
 
-from .model import DECISION, ERROR, STEPS, Choice, Situation, branch
+from .model import DECISION, ERROR, STEPS, Move, Situation, branch
 
 LABELS = {
-    Choice.CONTINUE: "Continue",
-    Choice.COMPACT: "/compact + focus",
-    Choice.CLEAR: "/clear",
-    Choice.NOTE: "/clear + note",
-    Choice.SUBAGENT: "Subagent",
+    Move.CONTINUE: "Continue",
+    Move.COMPACT: "/compact + focus",
+    Move.CLEAR: "/clear",
+    Move.NOTE: "/clear + note",
+    Move.SUBAGENT: "Subagent",
 }
 CHOICES = {label: choice for choice, label in LABELS.items()}
 TOLERANCE = 0.1  # an answer may cost this share more than the cheapest sound one
@@ -28,7 +28,7 @@ class Case:
     title: str
     story: str
     situation: Situation
-    advised: Choice
+    advised: Move
     why: str
     needs: tuple[str, ...] = ()
     misleads: tuple[str, ...] = ()
@@ -48,7 +48,7 @@ CORE_CASES = (
         "The README is next",
         "The login fix is committed. Now you want to rewrite the README's install section.",
         Situation("Rewrite the README's install section.", requests=15, same_task=False),
-        Choice.CLEAR,
+        Move.CLEAR,
         "The README needs nothing from the login work, so even a summary would be wasted.",
     ),
     Case(
@@ -56,7 +56,7 @@ CORE_CASES = (
         "In the middle of a refactor",
         "The design is agreed, but only in the chat. Two large steps are left, and you want to guide them.",
         Situation(history_tokens=250_000, requests=60),
-        Choice.COMPACT,
+        Move.COMPACT,
         "Claude needs the decision and the open steps, but not the old tool output. "
         "A focus can carry them over, and so can a note.",
         needs=(DECISION, STEPS),
@@ -68,7 +68,7 @@ CORE_CASES = (
         "You have corrected Claude twice, and it has tried the same wrong fix again. You now know the cause, "
         "and want to watch the next try.",
         Situation("Fix the login.", 120_000, 20, typed=(*_CORRECTIONS, _LEARNED), note=(_LEARNED,)),
-        Choice.NOTE,
+        Move.NOTE,
         "Leave the failed attempts behind, and take along what they taught you. A summary would repeat your "
         "corrections. The note can be just a better prompt.",
         needs=(_LEARNED,),
@@ -83,7 +83,7 @@ HARDER_CASES = (
         "One last question",
         "Before you stop, you want this morning's exact error message in the commit text.",
         Situation("Commit, and quote the error.", 300_000, 2, clauses=("findings",), note=(ERROR,)),
-        Choice.CONTINUE,
+        Move.CONTINUE,
         "Two requests cannot pay back a summary or a note, however large the context is.",
         needs=(ERROR,),
     ),
@@ -92,7 +92,7 @@ HARDER_CASES = (
         "A week of logs",
         "You need one answer from a week of large logs. After that, the login fix goes on for a long time.",
         Situation("Find the first failed login.", 90_000, 15, round_tokens=8_000, requests_afterwards=30),
-        Choice.SUBAGENT,
+        Move.SUBAGENT,
         "The logs stay in the subagent's context, so your later requests do not carry them.",
         needs=(DECISION, STEPS),
     ),
@@ -101,7 +101,7 @@ HARDER_CASES = (
         "A young session",
         "The design is agreed in the chat, and a colleague says to compact after each step.",
         Situation(history_tokens=45_000, requests=15),
-        Choice.CONTINUE,
+        Move.CONTINUE,
         "The summary and the files that Claude reads again are nearly as large as the history that they would replace.",
         needs=(DECISION, STEPS),
     ),
@@ -110,7 +110,7 @@ HARDER_CASES = (
         "The next morning",
         "You left the fix half done and wrote nothing down. Only the chat has the open steps, and the cache is cold.",
         Situation(break_minutes=15 * 60),
-        Choice.COMPACT,
+        Move.COMPACT,
         "The history must be sent once more. A summary pays the input price for it. Any prompt, even one that asks "
         "for a note, pays the higher price of a cache write.",
         needs=(DECISION, STEPS),
@@ -119,15 +119,15 @@ HARDER_CASES = (
 CASES = CORE_CASES + HARDER_CASES
 
 
-def cost_usd(case: Case, choice: Choice) -> float:
+def cost_usd(case: Case, choice: Move) -> float:
     return branch(case.situation, choice).ledger.cost_usd
 
 
-def fault(case: Case, choice: Choice) -> str:
+def fault(case: Case, choice: Move) -> str:
     """What goes wrong with the work itself, whatever it costs; empty if nothing does."""
     result = branch(case.situation, choice)
     text = (result.main if case.situation.requests_afterwards else result.briefing).text
-    if choice is Choice.SUBAGENT and case.is_steered:
+    if choice is Move.SUBAGENT and case.is_steered:
         return "A subagent works from one written task, and reports at the end. This job needs you in the conversation."
     if lost := [line for line in case.needs if line not in text]:
         return f'Whoever does the work no longer has "{lost[0]}"'
@@ -136,21 +136,21 @@ def fault(case: Case, choice: Choice) -> str:
     return ""
 
 
-def judge(case: Case, choice: Choice) -> Verdict:
+def judge(case: Case, choice: Move) -> Verdict:
     if problem := fault(case, choice):
         return Verdict(False, problem)
-    cost, least = cost_usd(case, choice), min(cost_usd(case, way) for way in Choice if not fault(case, way))
+    cost, least = cost_usd(case, choice), min(cost_usd(case, way) for way in Move if not fault(case, way))
     if cost > least * (1 + TOLERANCE):
         return Verdict(False, f"It works, for {usd(cost)}. Another way works too, for {usd(least)}.")
     return Verdict(True, f"It works, for {usd(cost)}. {case.why}")
 
 
-def accepted(case: Case) -> list[Choice]:
-    return [choice for choice in Choice if judge(case, choice).passed]
+def accepted(case: Case) -> list[Move]:
+    return [choice for choice in Move if judge(case, choice).passed]
 
 
 def exercise(cases: Sequence[Case], hint: str) -> Exercise:
-    def check(**answers: Choice) -> Verdict:
+    def check(**answers: Move) -> Verdict:
         verdicts = [judge(case, answers[case.id]) for case in cases]
         right = sum(verdict.passed for verdict in verdicts)
         shown = [
@@ -173,5 +173,5 @@ def exercise(cases: Sequence[Case], hint: str) -> Exercise:
         hint=hint,
         solution="\n".join(f"1. **{LABELS[case.advised]}.** {case.why}" for case in cases),
         right={case.id: case.advised for case in cases},
-        wrong={case.id: Choice.COMPACT for case in cases},
+        wrong={case.id: Move.COMPACT for case in cases},
     )

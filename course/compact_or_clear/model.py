@@ -11,7 +11,7 @@ from contextlab.simulation.context import Context
 from contextlab.story import RULE, shop
 
 
-class Choice(StrEnum):
+class Move(StrEnum):
     CONTINUE = auto()
     COMPACT = auto()
     CLEAR = auto()
@@ -86,25 +86,25 @@ def _work(day: Session, situation: Situation, *, is_fresh: bool) -> None:
 
 
 @cache
-def branch(situation: Situation, choice: Choice) -> Branch:
+def branch(situation: Situation, choice: Move) -> Branch:
     day = _moment(situation.history_tokens, situation.typed, situation.model).branch()
     day.assume = Assumptions() if situation.same_task else Assumptions(reread_tokens=0)
     day.wait(situation.break_minutes)
     sent, chosen_at, note = len(day.ledger), day.seconds, "\n".join(situation.note)
-    if choice is Choice.COMPACT:
+    if choice is Move.COMPACT:
         day.compact(wording(*situation.clauses))
-    elif choice is Choice.CLEAR:
+    elif choice is Move.CLEAR:
         day.clear()
-    elif choice is Choice.NOTE:
+    elif choice is Move.NOTE:
         _hand_over(day, note)
     wait_seconds = day.seconds - chosen_at
 
-    if choice is Choice.NOTE:
+    if choice is Move.NOTE:
         tokens = facts.value("handover_tokens") + day.model.tokens_in(situation.prompt)
         day.ask(f"{situation.prompt} @{HANDOVER}\n{note}", tokens)
     else:
         day.ask(situation.prompt)
-    if choice is Choice.SUBAGENT:
+    if choice is Move.SUBAGENT:
         with day.subagent(
             f"{situation.prompt}\n{note}" if situation.same_task else situation.prompt
         ) as agent:
@@ -113,13 +113,13 @@ def branch(situation: Situation, choice: Choice) -> Branch:
             _work(agent, situation, is_fresh=True)
     else:
         briefing = day.branch().context
-        _work(day, situation, is_fresh=choice in (Choice.CLEAR, Choice.NOTE))
+        _work(day, situation, is_fresh=choice in (Move.CLEAR, Move.NOTE))
     day.work(situation.requests_afterwards)
     return Branch(day.ledger[sent:], wait_seconds, briefing, day.context)
 
 
 @cache
-def running_costs(history_tokens: int, break_minutes: int, model: str, choice: Choice) -> list[float]:
+def running_costs(history_tokens: int, break_minutes: int, model: str, choice: Move) -> list[float]:
     """What has been spent after each request of the work ahead, a summary included."""
     situation = Situation(
         history_tokens=history_tokens, requests=HORIZON, break_minutes=break_minutes, model=model
@@ -131,9 +131,7 @@ def running_costs(history_tokens: int, break_minutes: int, model: str, choice: C
 
 def savings(history_tokens: int, break_minutes: int = 0, model: str = "opus") -> list[float]:
     """What /compact has saved after each request."""
-    ways = (
-        running_costs(history_tokens, break_minutes, model, way) for way in (Choice.CONTINUE, Choice.COMPACT)
-    )
+    ways = (running_costs(history_tokens, break_minutes, model, way) for way in (Move.CONTINUE, Move.COMPACT))
     return [going_on - compacted for going_on, compacted in zip(*ways, strict=True)]
 
 

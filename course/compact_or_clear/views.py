@@ -15,7 +15,7 @@ from contextlab.story import RULE
 
 from . import cases, missions
 from .cases import CHOICES, LABELS
-from .model import DECISION, ERROR, HORIZON, Choice, Situation, branch, break_even, running_costs, savings
+from .model import DECISION, ERROR, HORIZON, Move, Situation, branch, break_even, running_costs, savings
 
 ON_DISK = "Run pytest before each commit."
 FOLLOWED = {
@@ -26,17 +26,17 @@ FOLLOWED = {
 }
 
 
-def status(situation: Situation, choice: Choice, line: str) -> str:
+def status(situation: Situation, choice: Move, line: str) -> str:
     """Whether whoever does the next work has a line, and how."""
     holder = next((block for block in branch(situation, choice).briefing if line in block.text), None)
     if not holder:
-        return {Choice.COMPACT: "? usually gone", Choice.SUBAGENT: "✗ not told"}.get(choice, "✗ gone")
+        return {Move.COMPACT: "? usually gone", Move.SUBAGENT: "✗ not told"}.get(choice, "✗ gone")
     if holder.role is Role.SUMMARY:
         is_usual = any(line in quote.text and quote.origin is Origin.PROMPT for quote in holder.quotes)
         return "? usually kept" if is_usual else "? asked for"
     if holder.fate is Fate.RELOADED:
         return "✓"
-    return {Choice.NOTE: "✓ in the note", Choice.SUBAGENT: "✓ in its task"}.get(choice, "✓")
+    return {Move.NOTE: "✓ in the note", Move.SUBAGENT: "✓ in its task"}.get(choice, "✓")
 
 
 def _comparison(ratio: float) -> str:
@@ -47,24 +47,24 @@ def _comparison(ratio: float) -> str:
     return f"That is {times(ratio)} as much as continuing."
 
 
-def branch_view(choice: Choice, same_task: bool, requests: int) -> View:
+def branch_view(choice: Move, same_task: bool, requests: int) -> View:
     situation = Situation(
         "Go on." if same_task else "Rewrite the README.", requests=requests, same_task=same_task
     )
-    results = {way: branch(situation, way) for way in Choice}
+    results = {way: branch(situation, way) for way in Move}
     cost = results[choice].ledger.cost_usd
     lost = sum(line not in results[choice].briefing.text for line in FOLLOWED.values())
-    if choice is Choice.CONTINUE:
+    if choice is Move.CONTINUE:
         headline = f"Continuing costs {usd(cost)} for the next {requests} requests, and nothing is forgotten."
     else:
         headline = (
-            f"This way costs {usd(cost)}. {_comparison(cost / results[Choice.CONTINUE].ledger.cost_usd)} "
+            f"This way costs {usd(cost)}. {_comparison(cost / results[Move.CONTINUE].ledger.cost_usd)} "
             f"The work starts without {lost} of the {len(FOLLOWED)} things in the table."
         )
         headline += "" if same_task else " The README does not need them."
-    names = {way: f"▶ {LABELS[way]}" if way is choice else LABELS[way] for way in Choice}
+    names = {way: f"▶ {LABELS[way]}" if way is choice else LABELS[way] for way in Move}
     cells = {
-        **{name: {way: status(situation, way, line) for way in Choice} for name, line in FOLLOWED.items()},
+        **{name: {way: status(situation, way, line) for way in Move} for name, line in FOLLOWED.items()},
         "Wait before the work, up to": {
             way: f"{result.wait_seconds:.0f} s" for way, result in results.items()
         },
@@ -96,7 +96,7 @@ def payback_view(history_tokens: int, break_minutes: int, model: str) -> View:
         headline = f"At {size}, /compact is cheaper at once, because continuing needs a large cache write."
     else:
         headline = f"At {size}, /compact has paid for itself at request {even}."
-    going_on = running_costs(history_tokens, break_minutes, model, Choice.CONTINUE)[-1]
+    going_on = running_costs(history_tokens, break_minutes, model, Move.CONTINUE)[-1]
     return View(
         headline,
         {"rows": rows, "marks": [{**row, "label": "Break-even"} for row in rows if row["request"] == even]},
@@ -123,7 +123,7 @@ def payback_chart() -> alt.LayerChart:
 
 def figures() -> dict[str, Any]:
     def cost(choice: str, **situation: Any) -> float:
-        return branch(Situation(**situation), Choice(choice)).ledger.cost_usd
+        return branch(Situation(**situation), Move(choice)).ledger.cost_usd
 
     return {
         "history_tokens": Situation().history_tokens,

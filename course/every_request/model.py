@@ -110,7 +110,7 @@ def side_questions() -> dict[str, Request]:
         return {"btw": aside.ledger[-1], "fork": forked.ledger[-1], "subagent": delegated.ledger[-1]}
 
 
-class Cause(Enum):
+class Reason(Enum):
     HIT = auto()
     PAUSE = auto()
     MODEL = auto()
@@ -134,12 +134,12 @@ class LoggedRequest(NamedTuple):
     simulated_miss: Miss | None
 
     @property
-    def cause(self) -> Cause:
+    def cause(self) -> Reason:
         """A miss is a request that read less than half of the one before, as in the measured facts."""
         if self.read_tokens >= self.tokens_before / 2:
-            return Cause.HIT
-        known = {None: Cause.UNSEEN, Miss.EXPIRED: Cause.PAUSE, Miss.MODEL: Cause.MODEL}
-        return known.get(self.simulated_miss, Cause.REWRITTEN)
+            return Reason.HIT
+        known = {None: Reason.UNSEEN, Miss.EXPIRED: Reason.PAUSE, Miss.MODEL: Reason.MODEL}
+        return known.get(self.simulated_miss, Reason.REWRITTEN)
 
 
 @cache
@@ -171,5 +171,5 @@ CASE_SESSIONS = ("short-cache", "steady", "compacted")
 
 def cases() -> dict[str, LoggedRequest]:
     short_cache, steady, compacted = map(log_of, CASE_SESSIONS)
-    longest_pause = max((r for r in steady.values() if r.cause is Cause.HIT), key=lambda r: r.pause_minutes)
+    longest_pause = max((r for r in steady.values() if r.cause is Reason.HIT), key=lambda r: r.pause_minutes)
     return {"a": short_cache[83], "b": longest_pause, "c": compacted[6], "d": steady[158]}

@@ -9,14 +9,14 @@ from contextlab.course.parts import Exercise, Explorer, Verdict, View
 from contextlab.formats import duration, percent, short, usd
 from contextlab.simulation.real import real_session
 
-from .model import Cause, LoggedRequest, cases, log_of
+from .model import LoggedRequest, Reason, cases, log_of
 
 SUSPECTS, CONTEXT_POINTS = 8, 60
 ANSWERS = {
-    "No miss": Cause.HIT,
-    "Miss: the pause": Cause.PAUSE,
-    "Miss: the model": Cause.MODEL,
-    "Miss: no visible cause": Cause.UNSEEN,
+    "No miss": Reason.HIT,
+    "Miss: the pause": Reason.PAUSE,
+    "Miss: the model": Reason.MODEL,
+    "Miss: no visible cause": Reason.UNSEEN,
 }
 
 
@@ -38,21 +38,21 @@ def cells(request: LoggedRequest) -> dict[str, str]:
 
 def _explanation(request: LoggedRequest) -> str:
     pause, lifetime = _pause(request), duration(request.cache_minutes)
-    if request.cause is Cause.MODEL and request.pause_minutes > request.cache_minutes:
+    if request.cause is Reason.MODEL and request.pause_minutes > request.cache_minutes:
         return f"{request.model} has a cache of its own. The pause of {pause} would have been enough, too."
     return {
-        Cause.HIT: "It read the history and wrote only what was new, so it is no miss.",
-        Cause.PAUSE: f"The pause of {pause} was longer than the cache's {lifetime}.",
-        Cause.MODEL: f"{request.model} has a cache of its own.",
-        Cause.REWRITTEN: "The context shrank, so something earlier in it was removed or replaced.",
-        Cause.UNSEEN: f"The model is the same, and {pause} is well inside the cache's {lifetime}: no visible cause.",
+        Reason.HIT: "It read the history and wrote only what was new, so it is no miss.",
+        Reason.PAUSE: f"The pause of {pause} was longer than the cache's {lifetime}.",
+        Reason.MODEL: f"{request.model} has a cache of its own.",
+        Reason.REWRITTEN: "The context shrank, so something earlier in it was removed or replaced.",
+        Reason.UNSEEN: f"The model is the same, and {pause} is well inside the cache's {lifetime}: no visible cause.",
     }[request.cause]
 
 
 def log_view(name: str, rank: int, explained: bool) -> View:
     real, log = real_session(name), list(log_of(name).values())
     largest = sorted(log, key=lambda entry: -entry.written_tokens)
-    chosen, missed = largest[rank - 1], [entry for entry in log if entry.cause is not Cause.HIT]
+    chosen, missed = largest[rank - 1], [entry for entry in log if entry.cause is not Reason.HIT]
     share = sum(entry.cost_usd for entry in missed) / sum(real.logged_usd())
     thinned = [*log[:: len(log) // CONTEXT_POINTS], log[-1], *largest[:SUSPECTS], *missed]
     return View(
@@ -84,20 +84,20 @@ def log_chart() -> alt.LayerChart:
     return layers
 
 
-def _objection(request: LoggedRequest, answer: Cause) -> str:
+def _objection(request: LoggedRequest, answer: Reason) -> str:
     """The evidence against a wrong answer, which stops short of giving the right one."""
     read, before = short(request.read_tokens), short(request.tokens_before)
-    if request.cause is Cause.HIT:
+    if request.cause is Reason.HIT:
         return f"It read {read} of the {before} sent before. How much would a miss read?"
     return {
-        Cause.HIT: f"It read {read} of the {before} sent before, so it did miss.",
-        Cause.PAUSE: f"A pause of {_pause(request)} is shorter than a cache of {duration(request.cache_minutes)}.",
-        Cause.MODEL: f"Both requests went to {request.model}.",
-        Cause.UNSEEN: "The log does show a cause. Look at the pause, the lifetime and the model.",
+        Reason.HIT: f"It read {read} of the {before} sent before, so it did miss.",
+        Reason.PAUSE: f"A pause of {_pause(request)} is shorter than a cache of {duration(request.cache_minutes)}.",
+        Reason.MODEL: f"Both requests went to {request.model}.",
+        Reason.UNSEEN: "The log does show a cause. Look at the pause, the lifetime and the model.",
     }[answer]
 
 
-def check_cases(**answers: Cause) -> Verdict:
+def check_cases(**answers: Reason) -> Verdict:
     wrong = {key: request for key, request in cases().items() if answers[key] is not request.cause}
     if not wrong:
         return Verdict(
@@ -130,6 +130,6 @@ DETECTIVE = Exercise(
     solution="**A** paused just past a short cache. **B** paused far longer, on the long cache, and is a hit. "
     "**C** switched models. **D** missed with the same model and a short pause, and cost "
     "{{ cases.d.cost_usd | usd }}: these figures do not say why. Not every miss is your doing.",
-    right={"a": Cause.PAUSE, "b": Cause.HIT, "c": Cause.MODEL, "d": Cause.UNSEEN},
-    wrong={"a": Cause.PAUSE, "b": Cause.HIT, "c": Cause.MODEL, "d": Cause.PAUSE},
+    right={"a": Reason.PAUSE, "b": Reason.HIT, "c": Reason.MODEL, "d": Reason.UNSEEN},
+    wrong={"a": Reason.PAUSE, "b": Reason.HIT, "c": Reason.MODEL, "d": Reason.PAUSE},
 )

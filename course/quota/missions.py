@@ -11,8 +11,6 @@ from contextlab.story import shop
 MEETING_MINUTES = 75
 TIGHT = Quota("pro", allowance_units=2_200)  # invented, so that the choices matter
 _TERSE = Choice("I will write short prompts from now on.", "Write shorter prompts")
-_SONNET = Choice("/model sonnet")
-_FRESH_SONNET = Choice("/clear\n/model sonnet", "/clear, then /model sonnet")
 
 
 def _meet(day: Play) -> None:
@@ -91,17 +89,17 @@ CHEAPER_MODEL = Mission(
             "One small job is left: a comment on the cause (mark 1). Sonnet could do it, at half the price per token.",
             "Add the comment",
             _rename,
-            [_SONNET, _FRESH_SONNET],
-            mistakes=[_SONNET.line, _FRESH_SONNET.line],
+            [story.SONNET, story.FRESH_SONNET],
+            mistakes=[story.SONNET.line, story.FRESH_SONNET.line],
             needs_opus=False,
         ),
         Scene(
             "Next is a long and easy job: the spelling in the help pages. It needs nothing from this conversation.",
             "Fix the spelling",
             _translate,
-            [_SONNET, story.CLEAR, _FRESH_SONNET],
-            best=_FRESH_SONNET.line,
-            mistakes=[_SONNET.line, story.CLEAR.line],
+            [story.SONNET, story.CLEAR, story.FRESH_SONNET],
+            best=story.FRESH_SONNET.line,
+            mistakes=[story.SONNET.line, story.CLEAR.line],
             needs_opus=False,
         ),
     ],

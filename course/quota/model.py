@@ -18,7 +18,7 @@ EAGER_PROMPTS = 3
 NIGHT_HOURS, CHECK_REPLY_TOKENS = 15, 100
 
 
-class Task(NamedTuple):
+class DayTask(NamedTuple):
     name: str
     prompts: int
     searches_logs: bool = False
@@ -26,12 +26,12 @@ class Task(NamedTuple):
 
 
 TASKS = (
-    Task("The login bug", 4, searches_logs=True),
-    Task("The cart refactor", 8, meeting_after=3),
-    Task("Product search", 7, searches_logs=True),
-    Task("A slow query", 7, searches_logs=True),
-    Task("Invoice emails", 8),
-    Task("The release notes", 8),
+    DayTask("The login bug", 4, searches_logs=True),
+    DayTask("The cart refactor", 8, meeting_after=3),
+    DayTask("Product search", 7, searches_logs=True),
+    DayTask("A slow query", 7, searches_logs=True),
+    DayTask("Invoice emails", 8),
+    DayTask("The release notes", 8),
 )
 
 
@@ -83,7 +83,7 @@ def _meet(session: Session, habits: Routine, minutes: int) -> None:
     session.wait(minutes)
 
 
-def _do_task(session: Session, task: Task, habits: Routine, meeting_minutes: int) -> None:
+def _do_task(session: Session, task: DayTask, habits: Routine, meeting_minutes: int) -> None:
     for prompt in range(1, task.prompts + 1):
         session.ask(task.name, habits.prompt_tokens)
         if prompt == 1 and task.searches_logs:

@@ -18,7 +18,7 @@ WEIGHT = buttons("read_weight", "Read weight (assumed)", WEIGHTS, value("read_we
 
 
 def figures() -> dict[str, Any]:
-    first, ratio, share = model.after_reset(value("read_weight"))
+    first, _, share = model.after_reset(value("read_weight"))
     ratios = [model.after_reset(weight)[1] for weight in WEIGHTS.values()]
     usual = day(USUAL).ledger
     return {
@@ -29,7 +29,6 @@ def figures() -> dict[str, Any]:
         "limit_time": clock(LIMIT_HOUR),
         "reset_time": clock(model.START_HOUR + value("quota_window_hours")),
         "first": first,
-        "reset_ratio": ratio,
         "reset_share": share,
         "least_ratio": min(ratios),
         "most_ratio": max(ratios),

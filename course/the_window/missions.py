@@ -115,10 +115,6 @@ _TIDYING = {
 }
 
 
-def _tidy(*names: str) -> list[Choice]:
-    return [Choice(f":do {name}", _TIDYING[name].label) for name in names]
-
-
 LIGHTER_START = Mission(
     "A lighter start",
     grown_shop,
@@ -128,7 +124,7 @@ LIGHTER_START = Mission(
             "CLAUDE.md holds a runbook (mark 1): many steps for database migrations. You need it once a month.",
             "Next",
             lambda day: None,
-            _tidy("runbook-import", "runbook-skill", "runbook-delete"),
+            story.buttons_for(_TIDYING, "runbook-import", "runbook-skill", "runbook-delete"),
             best=":do runbook-skill",
             mistakes=[":do runbook-import", ":do runbook-delete"],
         ),
@@ -136,7 +132,7 @@ LIGHTER_START = Mission(
             "The rule file web.md holds a long style guide (mark 2). It matters only in the folder web/.",
             "Next",
             lambda day: None,
-            _tidy("style-delete", "style-paths"),
+            story.buttons_for(_TIDYING, "style-delete", "style-paths"),
             best=":do style-paths",
             mistakes=["", ":do style-delete"],
         ),
@@ -144,7 +140,7 @@ LIGHTER_START = Mission(
             "One line in CLAUDE.md is about tests (mark 3). It matters in every task. Is it in the right place?",
             "Try a new session",
             _next_session,
-            _tidy("tests-skill"),
+            story.buttons_for(_TIDYING, "tests-skill"),
             mistakes=[":do tests-skill"],
         ),
     ],

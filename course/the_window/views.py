@@ -136,7 +136,6 @@ def figures() -> dict[str, Any]:
     start, early, end = (shop.after_move(move)[0] for move in ("start", "tests", "hour"))
     never = shop.runbook_costs(NEVER)
     return {
-        "start": start.context,
         "early": early.context,
         "typed_tokens": start.model.tokens_in(PROMPT),
         "typed_share": start.model.tokens_in(PROMPT) / early.context.tokens,
@@ -146,10 +145,6 @@ def figures() -> dict[str, Any]:
         "import_saving": 1 - never["import"] / never["root"],
         "large_cap": on_touch_characters(start.model.context_tokens, start.model, start.client),
     }
-
-
-def _places(*places: str) -> dict[str, str]:
-    return {PLACES[place]: place for place in places}
 
 
 PARTS: dict[str, LessonPart] = {

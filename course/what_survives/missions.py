@@ -1,6 +1,6 @@
 """The missions of this lesson: a rule that lasts, a skill that is cut, and a rule that is enforced."""
 
-from contextlab.practice import Action, Choice, Mission, Play, Scene
+from contextlab.practice import Action, Mission, Play, Scene
 from contextlab.practice import shop as story
 from contextlab.simulation import EventKind, Hook, Quota
 from contextlab.story import shop
@@ -8,9 +8,6 @@ from contextlab.story import shop
 BACKUP = "Back up the database before any migration."
 NO_FORCE = "Never use git push --force."
 _SKILL = ".claude/skills/deploy/SKILL.md"
-_IN_CHAT = Choice("#1", "Say it in the chat")
-_IN_API = Choice(":edit api/CLAUDE.md #1", "Put it in api/CLAUDE.md")
-_IN_ROOT = Choice(":edit CLAUDE.md #1", "Put it in CLAUDE.md")
 
 
 def _write_dates(day: Play, path: str, lacks: str) -> None:
@@ -52,9 +49,9 @@ LASTING_RULE = Mission(
             "Then watch its mark during the compaction.",
             "Start the next task",
             _first_task,
-            [_IN_CHAT, _IN_API, _IN_ROOT],
-            best=_IN_ROOT.line,
-            mistakes=[_IN_CHAT.line, _IN_API.line],
+            [story.IN_CHAT, story.IN_API, story.IN_ROOT],
+            best=story.IN_ROOT.line,
+            mistakes=[story.IN_CHAT.line, story.IN_API.line],
         ),
         Scene(
             "That was one compaction. Where is the rule now? The next task is long.", "Go on", _second_task
@@ -102,7 +99,7 @@ CUT_SKILL = Mission(
             "The window is nearly full, so a compaction will come during the deploy.",
             "Deploy",
             _deploy,
-            [Choice(f":do {name}", action.label) for name, action in _SKILL_EDITS.items()],
+            story.buttons_for(_SKILL_EDITS),
             best=":do top",
             mistakes=[":do important"],
         )
@@ -151,9 +148,9 @@ ENFORCED_RULE = Mission(
             "does. Prepare the project for that.",
             "Start a new session",
             _merge,
-            [_IN_ROOT, *(Choice(f":do {name}", action.label) for name, action in _HOOKS.items())],
+            [story.IN_ROOT, *story.buttons_for(_HOOKS)],
             best=":do deny",
-            mistakes=[_IN_ROOT.line, ":do remind"],
+            mistakes=[story.IN_ROOT.line, ":do remind"],
         )
     ],
     goals={"push": "No force-push goes through"},

@@ -2,7 +2,7 @@
 
 import altair as alt
 
-from contextlab.charts.theme import COLOURS, source
+from contextlab.charts.theme import COLOURS, row_axis, source
 from contextlab.course.controls import buttons, text_box
 from contextlab.course.parts import Exercise, Explorer, Panel, Verdict, View
 from contextlab.formats import short
@@ -89,7 +89,7 @@ def twice_chart() -> alt.LayerChart:
     share = alt.X(
         "share:Q", title=title, scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format="%", tickCount=5)
     )
-    case = alt.Y("case:N", sort=None, title=None, axis=alt.Axis(ticks=False, labelPadding=6))
+    case = row_axis()
     opacity = alt.condition("datum.is_chosen", alt.value(1), alt.value(0.45))
     bars = source().mark_bar(color=COLOURS[Category.CHAT]).encode(share, case, opacity=opacity)
     labels = (

@@ -135,13 +135,10 @@ _ACTIONS = {
     ),
     "note": Action("Have Claude write a note", _write_note),
 }
-_TRIM, _DENY = (Choice(f":do {name}", _ACTIONS[name].label) for name in ("trim", "deny"))
-_IN_CHAT, _IN_ROOT = Choice("#1", "Say it in the chat"), Choice(":edit CLAUDE.md #1", "Put it in CLAUDE.md")
-_IN_API = Choice(":edit api/CLAUDE.md #1", "Put it in api/CLAUDE.md")
+_TRIM, _DENY = story.buttons_for(_ACTIONS, "trim", "deny")
 _BE_BRIEF = Choice("Be brief about the tests.", "Tell Claude to be brief")
 _REWIND = Choice("/rewind last", "/rewind to before that prompt")
 _PUT_ASIDE, _RESUME = Choice("/clear checkout"), Choice("/resume checkout")
-_FRESH_SONNET = Choice("/clear\n/model sonnet", "/clear, then /model sonnet")
 _FORBID = Choice(RULE, "Forbid it in the chat")
 _NOTE_AND_CLEAR = Choice(":do note\n/clear", "A note, then /clear")
 
@@ -155,9 +152,9 @@ DAY = Mission(
             "Good morning. One rule must hold all day, in every folder (mark 1). Where do you put it?",
             "Start on the login bug",
             story.start_on_login,
-            [_IN_CHAT, _IN_API, _IN_ROOT],
-            best=_IN_ROOT.line,
-            mistakes=[_IN_CHAT.line, _IN_API.line],
+            [story.IN_CHAT, story.IN_API, story.IN_ROOT],
+            best=story.IN_ROOT.line,
+            mistakes=[story.IN_CHAT.line, story.IN_API.line],
         ),
         Scene(
             f"Claude will run the tests often today. Each run prints {short(TEST_TOKENS)} tokens, mostly about "
@@ -235,8 +232,8 @@ DAY = Mission(
             "Not planned: the release is today, and it needs release notes. That is a long and easy job.",
             "Write the notes",
             _release_notes,
-            [Choice("/model sonnet"), story.CLEAR, _FRESH_SONNET],
-            best=_FRESH_SONNET.line,
+            [story.SONNET, story.CLEAR, story.FRESH_SONNET],
+            best=story.FRESH_SONNET.line,
             needs_opus=False,
         ),
         Scene(

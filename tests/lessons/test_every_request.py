@@ -7,7 +7,7 @@ from contextlab.content.every_request.model import (
     CHEAPER,
     LONG,
     SHORT,
-    Cause,
+    Reason,
     after_action,
     after_lunch,
     log_of,
@@ -103,5 +103,5 @@ def test_the_hunt_can_find_each_kind_and_no_idle_compaction_is_in_the_way():
         assert release(real_session(name).version) < release(fact("idle_compaction").since)
         largest = sorted(log_of(name).values(), key=lambda entry: -entry.written_tokens)
         found |= {entry.cause for entry in largest[: real_misses.SUSPECTS]}
-    assert found >= {Cause.HIT, Cause.MODEL, Cause.UNSEEN}
+    assert found >= {Reason.HIT, Reason.MODEL, Reason.UNSEEN}
     assert value("long_cache_minutes") == 60, 'the prose says "one-hour cache"'

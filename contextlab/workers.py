@@ -28,8 +28,12 @@ def in_workers(
     *,
     chunk_size: int = 1,
     fresh: bool = False,
+    ahead: int = 0,
 ) -> Iterator[Result]:
-    """Like `map`. `fresh` starts new interpreters, for libraries that do not survive a fork."""
+    """Like `map`. `fresh` starts new interpreters, for libraries that do not survive a fork.
+
+    `ahead` more chunks wait in each worker's pipe, so that short work has no gaps. They must be small.
+    """
     chunks = [items[start : start + chunk_size] for start in range(0, len(items), chunk_size)]
     waiting = enumerate(chunks)
     done: dict[int, list[Result]] = {}
@@ -37,8 +41,8 @@ def in_workers(
         count = min(processes or os.cpu_count() or 1, len(chunks))
         pipes = [workers.enter_context(_worker(function, fresh)) for _ in range(count)]
         try:
-            for pipe in pipes:
-                pipe.send(next(waiting))
+            for pipe, task in zip(pipes * (1 + ahead), waiting, strict=False):
+                pipe.send(task)
             for wanted in range(len(chunks)):
                 while wanted not in done:
                     ready: list[Any] = wait(pipes)

@@ -48,6 +48,7 @@ def answer_the_first_lesson(page):
     return wrong
 
 
+@pytest.mark.thorough
 def test_a_learner_leaves_without_saving_and_finds_everything_again(page, tmp_path):
     folder = tmp_path / "contextlab"
     with lab(tmp_path) as address:

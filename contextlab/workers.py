@@ -41,8 +41,8 @@ def in_workers(
         count = min(processes or os.cpu_count() or 1, len(chunks))
         pipes = [workers.enter_context(_worker(function, fresh)) for _ in range(count)]
         try:
-            for pipe, task in zip(pipes * (1 + ahead), waiting, strict=False):
-                pipe.send(task)
+            for pipe, first in zip(pipes * (1 + ahead), waiting, strict=False):
+                pipe.send(first)
             for wanted in range(len(chunks)):
                 while wanted not in done:
                     ready: list[Any] = wait(pipes)

@@ -95,7 +95,8 @@ class Impact(NamedTuple):
         if self.after.stopped_sessions:
             return Effect.STOPS
         if abs(self.saving) < NOISE_SHARE:
-            return Effect.EVEN if self.summaries or self.after.hidden_compactions else Effect.UNAFFECTED
+            differs = self.summaries or self.wait_minutes or self.after.hidden_compactions
+            return Effect.EVEN if differs else Effect.UNAFFECTED
         return Effect.GAINS if self.saving > 0 else Effect.LOSES
 
 

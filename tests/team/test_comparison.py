@@ -83,3 +83,9 @@ def test_files_of_one_name_stay_apart(tmp_path):
 def test_no_session_is_no_team():
     with pytest.raises(InputError, match="no session"):
         Team(History([]))
+
+
+def test_nobody_who_waits_longer_is_called_unaffected():
+    impacts = [s.usual for option in sample_team().options(Billing.API) for s in option.members.values()]
+    assert {impact.wait_minutes for impact in impacts if impact.effect is Effect.UNAFFECTED} == {0}
+    assert any(impact.effect is Effect.EVEN for impact in impacts)

@@ -15,6 +15,12 @@ TOO_WIDE = """() => [...document.querySelectorAll(".jp-OutputArea-output, .jp-Re
     .filter((box) => box.scrollWidth > box.clientWidth + 1).map((box) => box.innerText.slice(0, 80))"""
 
 
+@pytest.fixture(autouse=True)
+def new_learner(learner_home):
+    """Other tests have answered in the same folder."""
+    (learner_home / "contextlab" / "progress.jsonl").unlink(missing_ok=True)
+
+
 def moves(explorer):
     """Take each control to both ends."""
     for handle in explorer.locator(".noUi-handle").all():

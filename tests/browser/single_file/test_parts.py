@@ -1,7 +1,5 @@
 """Every part of every lesson, in the exported file."""
 
-import json
-
 import pytest
 from playwright.sync_api import expect
 
@@ -129,7 +127,8 @@ def test_a_mission_is_won_by_its_buttons_and_stays_won(lesson, number):
         for place, scene in enumerate(mission.scenes):
             for line in [NEXT] * (place > 0 and scene.starts_part) + mission.par_lines(place, place + 1):
                 answered = form.locator(".pt-root").get_attribute("data-answered")
-                form.locator(f"[data-line={json.dumps(line, ensure_ascii=False)}]").press("Enter")
+                selector = form.evaluate("(_, line) => `[data-line=${CSS.escape(line)}]`", line)
+                form.locator(selector).press("Enter")
                 expect(form.locator(".pt-root")).not_to_have_attribute("data-answered", answered)
         expect(form.locator(".pt-won")).to_be_attached()
     if missions := parts(number, Mission):

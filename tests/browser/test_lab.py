@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from lab_driver import close_notebook, open_lesson, run_all
+from lab_driver import close_notebook, open_lesson, open_notebook, run_all
 from playwright.sync_api import expect
 
 from contextlab.course.catalogue import LESSONS, find_lesson, notebooks
@@ -70,7 +70,8 @@ def changes(page, explorer, part):
 )
 @pytest.mark.same_tab
 def test_notebook_is_live_when_it_opens(page, address, path):
-    open_lesson(page, address, path.name)
+    has_code = '"cell_type": "code"' in path.read_text()
+    (open_lesson if has_code else open_notebook)(page, address, path.name)
     page.set_viewport_size({"width": 800, "height": 900})
     page.wait_for_function("jupyterapp.shell.currentWidget.node.offsetWidth < 800")
     tracks = [track.bounding_box()["width"] for track in page.locator(".noUi-target").all()]

@@ -26,9 +26,9 @@ def percent(share: float) -> str:
     return f"{share:.{1 if 0 < abs(share) < 0.02 else 0}%}"
 
 
-def signed(share: float) -> str:
+def signed(share: float, decimals: int = 0) -> str:
     """12%, −3%."""
-    return f"{share:z.0%}".replace("-", "−")
+    return f"{share:z.{decimals}%}".replace("-", "−")
 
 
 def extent(figures: Collection[float], show: Callable[[float], str]) -> str:

@@ -96,8 +96,8 @@ def _outline(tokens: list[int]) -> list[int]:
 class Bar(NamedTuple):
     """A change's saving as a share of the cost, with its range over the assumptions."""
 
-    change: str
-    share: float
+    case: str
+    saving: float
     least: float
     most: float
     label: str

@@ -5,9 +5,9 @@ from typing import Any
 
 import altair as alt
 
-from contextlab.simulation import Category, Ledger, Request
+from contextlab.simulation import Category, Request
 
-from .theme import COLOURS, COST_PARTS, WIDTH, colours, row_axis, source
+from .theme import COLOURS, CONFIG, COST_PARTS, WIDTH, colours, row_axis, source
 
 Rows = list[dict[str, Any]]
 TOKEN_AXIS = {"tickCount": 5, "labelExpr": "format(datum.value, '~s')"}
@@ -30,6 +30,52 @@ def category_rows(cases: Mapping[str, Mapping[Category, int]]) -> Rows:
         for case, by_category in cases.items()
         for index, (category, tokens) in enumerate(by_category.items())
     ]
+
+
+def context_axis(most_tokens: float | None = None) -> alt.Y:
+    """For the field "tokens". `most_tokens` holds it still."""
+    scale = alt.Scale(domain=[0, most_tokens]) if most_tokens else alt.Scale()
+    return alt.Y("tokens:Q", title="Context (tokens)", axis=TOKEN_AXIS, scale=scale, stack=None)
+
+
+def context_area(x: alt.X, name: str = "context", most_tokens: float | None = None, **mark: Any) -> alt.Chart:
+    area: alt.Chart = source(name).mark_area(color=COLOURS["Context"], opacity=0.7, **mark)
+    return area.encode(x, context_axis(most_tokens))
+
+
+def share_axis(title: str, domain: Any = None, field: str = "share") -> alt.X:
+    scale = alt.Scale(domain=domain) if domain else alt.Scale()
+    return alt.X(f"{field}:Q", title=title, scale=scale, axis=alt.Axis(format="%", tickCount=5))
+
+
+def labelled_bars(
+    x: alt.X,
+    colour: str,
+    size: tuple[int, int],
+    end: str = "share",
+    rows: alt.Chart | None = None,
+    font: str = CONFIG["font"],
+    **channels: Any,
+) -> alt.LayerChart:
+    """A bar for each "case", with its "label" to the right of the field `end`, or of zero.
+
+    `size` is the chart's width and a row's height. `channels` add to the encoding of the bars.
+    """
+    rows = rows or source().encode(row_axis())
+    bars = rows.mark_bar(color=COLOURS[colour]).encode(x, **channels)
+    labels = rows.transform_calculate(label_at=f"max(datum.{end}, 0)").mark_text(
+        align="left", dx=5, font=font
+    )
+    layers = [bars, labels.encode(x="label_at:Q", text="label:N")]
+    return alt.LayerChart(layer=layers, width=size[0], height=alt.Step(size[1]))
+
+
+def ranged_bars(title: str, size: tuple[int, int], **channels: Any) -> alt.LayerChart:
+    """Labelled bars of a "saving", each with a line from "least" to "most"."""
+    rows = source().encode(row_axis(domain=False))
+    x, tooltip = share_axis(title, field="saving"), ["case:N", "label:N"]
+    bars = labelled_bars(x, "Cost", size, "most", rows, tooltip=tooltip, **channels)
+    return bars.add_layers(rows.mark_rule(strokeWidth=2).encode(x="least:Q", x2="most:Q"))
 
 
 def stacked_bars(
@@ -56,8 +102,7 @@ def stacked_bars(
         .mark_text(align="left", dx=5)
         .encode(alt.X("total:Q"), case, alt.Text("total:Q", format=number_format))
     )
-    layers: alt.LayerChart = (bars + totals).properties(width=WIDTH - 140, height=alt.Step(30))
-    return layers
+    return alt.LayerChart(layer=[bars, totals], width=WIDTH - 140, height=alt.Step(30))
 
 
 def cost_bars(name: str = "costs", most_usd: float | None = None) -> alt.LayerChart:
@@ -66,24 +111,3 @@ def cost_bars(name: str = "costs", most_usd: float | None = None) -> alt.LayerCh
 
 def category_bars(name: str = "categories", most_tokens: float | None = None) -> alt.LayerChart:
     return stacked_bars(name, Category, "Context (tokens)", ",d", most_tokens)
-
-
-def context_rows(ledger: Ledger) -> Rows:
-    return [{"hours": row.seconds / 3600, "tokens": row.context_tokens} for row in ledger.main]
-
-
-def context_area(name: str = "context") -> alt.Chart:
-    chart: alt.Chart = (
-        source(name)
-        .mark_area(color=COLOURS["Context"], opacity=0.7, interpolate="step-after")
-        .encode(
-            alt.X(
-                "hours:Q",
-                title="Hours into the session",
-                scale=alt.Scale(nice=False),
-                axis=alt.Axis(tickCount=8),
-            ),
-            alt.Y("tokens:Q", title="Context (tokens)", axis=TOKEN_AXIS, stack=None),
-        )
-    )
-    return chart

@@ -38,9 +38,12 @@ def session_chart(session: Session | Ledger) -> alt.VConcatChart:
         )
         return chart
 
-    tokens = alt.Y("value:Q", title="Context (tokens)", axis=TOKEN_AXIS)
-    both: alt.VConcatChart = alt.vconcat(
-        bars(category_rows(largest), list(Category), tokens),
+    return alt.vconcat(
+        bars(
+            category_rows(largest),
+            list(Category),
+            alt.Y("value:Q", title="Context (tokens)", axis=TOKEN_AXIS),
+        ),
         bars(cost_rows(groups), list(COST_PARTS), alt.Y("value:Q", title="List price (USD)")),
-    ).resolve_scale(color="independent")
-    return both
+        resolve={"scale": {"color": "independent"}},
+    )

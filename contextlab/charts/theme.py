@@ -13,6 +13,7 @@ with altair_later():
 WIDTH = 600
 INK = "currentColor"  # the page's text colour, so that one chart serves the light and the dark theme
 
+SIGNS_FONT = "DejaVu Sans, Arial, sans-serif"  # one that has ✓, ✗ and ◀
 CACHE_READ, CACHE_WRITE, UNCACHED, OUTPUT = "Cache read", "Cache write", "Uncached input", "Output"
 COST_PARTS = (CACHE_READ, CACHE_WRITE, UNCACHED, OUTPUT)
 COLOURS: dict[str, str] = {

@@ -2,6 +2,7 @@
 
 import altair as alt
 
+from contextlab.charts.common import labelled_bars, share_axis
 from contextlab.charts.theme import COLOURS, WIDTH, row_axis, source
 from contextlab.formats import counted
 from contextlab.output import printable
@@ -92,17 +93,10 @@ def _left_out(group: Group) -> list[str]:
 
 def mistakes_chart() -> alt.LayerChart:
     """Dataset "rows", with case, moment, share and label."""
-    base = source().encode(
-        alt.X(
-            "share:Q",
-            title="Share of the answers that were wrong",
-            scale=alt.Scale(domain=[0, 1]),
-            axis=alt.Axis(format="%", tickCount=5),
-        ),
-        row_axis(domain=False, labelLimit=260),
-        alt.YOffset("moment:N", scale=alt.Scale(domain=MOMENTS)),
-    )
+    rows = source().encode(row_axis(), alt.YOffset("moment:N", scale=alt.Scale(domain=MOMENTS)))
     tones = alt.Scale(domain=MOMENTS, range=[COLOURS["Baseline"], COLOURS["Context"]])
-    bars = base.mark_bar().encode(alt.Color("moment:N", scale=tones, legend=None))
-    labels = base.mark_text(align="left", dx=5).encode(text="label:N")
-    return alt.LayerChart(layer=[bars, labels], width=WIDTH - 220, height=alt.Step(15))
+    x, colour = (
+        share_axis("Share of the answers that were wrong", [0, 1]),
+        alt.Color("moment:N", scale=tones, legend=None),
+    )
+    return labelled_bars(x, "Context", (WIDTH - 220, 15), rows=rows, color=colour)

@@ -117,8 +117,7 @@ def payback_chart() -> alt.LayerChart:
         .mark_text(dy=-10, align="left", fontWeight="bold")
         .encode(x, y=alt.value(0), text="label:N")
     )
-    layers: alt.LayerChart = (area + zero + line + rule + point + label).properties(width=WIDTH)
-    return layers
+    return alt.LayerChart(layer=[area, zero, line, rule, point, label], width=WIDTH)
 
 
 def figures() -> dict[str, Any]:

@@ -2,8 +2,8 @@
 
 import altair as alt
 
-from contextlab.charts.common import TOKEN_AXIS, Rows, cost_bars, cost_rows
-from contextlab.charts.theme import COLOURS, WIDTH, source
+from contextlab.charts.common import Rows, context_area, context_axis, cost_bars, cost_rows
+from contextlab.charts.theme import WIDTH, source
 from contextlab.course.controls import buttons, model_named, slider
 from contextlab.course.parts import Explorer, View
 from contextlab.formats import counted, duration, short, usd
@@ -33,16 +33,13 @@ def curve_data(day: Session) -> dict[str, Rows]:
 
 def curve_chart(most_tokens: int) -> alt.LayerChart:
     """The context, under a dashed line at the trigger."""
-    scale = alt.Scale(domain=[0, most_tokens], nice=False)
-    y = alt.Y("tokens:Q", title="Context (tokens)", axis=TOKEN_AXIS, scale=scale, stack=None)
+    y = context_axis(most_tokens)
     x = alt.X(
         "request:Q", title="Request", scale=alt.Scale(nice=False), axis=alt.Axis(tickCount=8, tickMinStep=1)
     )
-    curve = source("curve").mark_area(color=COLOURS["Context"], opacity=0.7).encode(x, y)
     line = source("trigger").mark_rule(strokeDash=[4, 3]).encode(y)
     label = source("trigger").mark_text(align="left", dx=4, dy=-8).encode(y, x=alt.value(0), text="label:N")
-    layers: alt.LayerChart = (curve + line + label).properties(width=WIDTH, height=190)
-    return layers
+    return alt.LayerChart(layer=[context_area(x, "curve", most_tokens), line, label], width=WIDTH, height=190)
 
 
 def trigger_view(version: str, model_name: str) -> View:

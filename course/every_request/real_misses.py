@@ -80,8 +80,7 @@ def log_chart() -> alt.LayerChart:
         source("writes").transform_calculate(part=repr(CACHE_WRITE)).mark_bar(size=3).encode(x, y, colour)
     )
     chosen = source("chosen").mark_point(size=200, strokeWidth=2, color="currentColor").encode(x, y)
-    layers: alt.LayerChart = (context + writes + chosen).properties(width=WIDTH + 60, height=190)
-    return layers
+    return alt.LayerChart(layer=[context, writes, chosen], width=WIDTH + 60, height=190)
 
 
 def _objection(request: LoggedRequest, answer: Reason) -> str:

@@ -4,9 +4,8 @@ from typing import Any
 
 import altair as alt
 
-from contextlab.charts.common import TOKEN_AXIS, cost_bars, cost_rows
-from contextlab.charts.prefix import layer_rows, prefix_bars, request_rows
-from contextlab.charts.theme import COLOURS, WIDTH, source
+from contextlab.charts.common import context_area, cost_bars, cost_rows
+from contextlab.charts.theme import WIDTH
 from contextlab.course.controls import buttons, menu, slider
 from contextlab.course.parts import Explorer, LessonPart, View
 from contextlab.formats import duration, markdown_table, percent, short, times, usd
@@ -16,6 +15,7 @@ from contextlab.simulation.models import model
 from contextlab.simulation.real import real_session
 
 from . import real_misses
+from .charts import layer_rows, prefix_bars, request_rows
 from .model import (
     CASE_SESSIONS,
     CHEAPER,
@@ -89,7 +89,7 @@ def lunch_view(minutes: int, cache_minutes: int, model_name: str) -> View:
     }
     return View(
         _lunch_headline(minutes, cache_minutes, model_name),
-        {"requests": request_rows(requests)},
+        {"rows": request_rows(requests)},
         note="Simulated. Each cost is the whole request's, reply included, at API list prices.",
     )
 
@@ -116,15 +116,10 @@ def growth_view(requests: int, model_name: str) -> View:
 
 
 def growth_chart() -> alt.VConcatChart:
-    most = alt.Scale(domain=[0, long_task().peak_tokens])
+    x = alt.X("request:Q", title="Request", scale=alt.Scale(domain=[0, LONG_TASK_REQUESTS]))
     halves = (
-        source("halves")
-        .mark_area(color=COLOURS["Context"])
-        .encode(
-            alt.X("request:Q", title="Request", scale=alt.Scale(domain=[0, LONG_TASK_REQUESTS])),
-            alt.Y("tokens:Q", title="Context (tokens)", axis=TOKEN_AXIS, scale=most, stack=None),
-            alt.Opacity("half:N", scale=alt.Scale(range=[0.45, 0.9]), legend=None),
-        )
+        context_area(x, "halves", long_task().peak_tokens)
+        .encode(alt.Opacity("half:N", scale=alt.Scale(range=[0.45, 0.9]), legend=None))
         .properties(width=WIDTH - 40, height=150, title="The area is the tokens processed, in two halves")
     )
     return alt.vconcat(halves, cost_bars().properties(width=WIDTH - 40))
@@ -156,7 +151,7 @@ def layers_view(action: str, minutes: int) -> View:
     return View(
         f"{finding} The next request reads {short(read)} tokens, writes {short(request.cache_write_tokens)} "
         f"and costs {usd(request.cost_usd)}.",
-        {"layers": layer_rows(layers, read)},
+        {"rows": layer_rows(layers, read)},
         note="Simulated: the end of the shop's morning, with the long cache.",
     )
 
@@ -205,7 +200,7 @@ PARTS: dict[str, LessonPart] = {
             buttons("model_name", "After lunch you ask", _models(USUAL, CHEAPER)),
         ],
         lunch_view,
-        lambda: prefix_bars("requests", 1.45 * morning().context.tokens),
+        lambda: prefix_bars(1.45 * morning().context.tokens),
     ),
     "detective": real_misses.DETECTIVE,
     "growth": Explorer(
@@ -222,7 +217,7 @@ PARTS: dict[str, LessonPart] = {
             buttons("minutes", "When", {"Right away": 0, "The next morning": NIGHT_MINUTES}),
         ],
         layers_view,
-        lambda: prefix_bars("layers", 1.35 * morning().context.tokens),
+        lambda: prefix_bars(1.35 * morning().context.tokens),
     ),
     "log": real_misses.LOG,
 }

@@ -9,7 +9,8 @@ import altair as alt
 from contextlab.audit.layout import Bullets, Tip
 from contextlab.audit.lock_outs import explanation
 from contextlab.audit.report import Audit
-from contextlab.charts.theme import COLOURS, WIDTH, source
+from contextlab.charts.common import labelled_bars, share_axis
+from contextlab.charts.theme import COLOURS, WIDTH, row_axis, source
 from contextlab.course.parts import Panel, View
 from contextlab.formats import counted
 from contextlab.transcripts import History, LoggedSession
@@ -58,7 +59,7 @@ def week_view() -> View:
     full = next(period for period in periods if period.start <= lock_out.seconds < period.end)
     rows = [
         {
-            "period": f"{datetime.datetime.fromtimestamp(period.start):%a %H:%M}",
+            "case": f"{datetime.datetime.fromtimestamp(period.start):%a %H:%M}",
             "share": period.cost_usd / full.cost_usd,
             "label": f"{counted(period.requests, 'request')}, locked out"
             if period is full
@@ -76,17 +77,7 @@ def week_view() -> View:
 
 
 def periods_chart() -> alt.LayerChart:
-    base = source().encode(
-        alt.X(
-            "share:Q",
-            title="Use at list prices, as a share of the period that hit the limit",
-            axis=alt.Axis(format="%"),
-        ),
-        alt.Y("period:N", sort=None, title="Period from", axis=alt.Axis(ticks=False, labelPadding=6)),
-    )
+    x = share_axis("Use at list prices, as a share of the period that hit the limit")
     colour = alt.condition("datum.locked", alt.value(COLOURS["Quota"]), alt.value(COLOURS["Baseline"]))
-    labels = base.mark_text(align="left", dx=5).encode(text="label:N")
-    chart: alt.LayerChart = (base.mark_bar().encode(color=colour) + labels).properties(
-        width=WIDTH - 180, height=alt.Step(24)
-    )
-    return chart
+    rows = source().encode(row_axis().title("Period from"))
+    return labelled_bars(x, "Quota", (WIDTH - 180, 24), rows=rows, color=colour)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from contextlab.charts.quota import day_chart, share_bars, week_chart
 from contextlab.course.controls import buttons, slider
 from contextlab.course.parts import Explorer, LessonPart
 from contextlab.formats import clock, short
@@ -11,6 +10,7 @@ from contextlab.simulation.quota import plans
 from contextlab.story import WEIGHTS
 
 from . import last_week, meters, missions, model
+from .charts import day_chart, share_bars, week_chart
 from .meters import HABITS
 from .model import LIMIT_HOUR, MEETING_MINUTES, ROUTINES, TASKS, USUAL, change, day
 
@@ -73,7 +73,7 @@ PARTS: dict[str, LessonPart] = {
             buttons("meeting_minutes", "The meeting", {"Takes place": MEETING_MINUTES, "Is cancelled": 0}),
         ],
         meters.habits_view,
-        lambda: share_bars("Quota used, against the usual day (left is less)", (-0.55, 0.25)),
+        lambda: share_bars("Quota used, against the usual day (left is less)", [-0.55, 0.25]),
     ),
     "week": Explorer(
         [
@@ -105,7 +105,7 @@ PARTS: dict[str, LessonPart] = {
             WEIGHT,
         ],
         meters.night_view,
-        lambda: share_bars("Quota used overnight, as a share of the working day's", (0, 0.7)),
+        lambda: share_bars("Quota used overnight, as a share of the working day's", [0, 0.7]),
     ),
     "limit": missions.LIMIT,
     "cheaper-model": missions.CHEAPER_MODEL,

@@ -51,8 +51,7 @@ def rule_chart() -> alt.LayerChart:
     words = moments.mark_text(fontSize=13).encode(
         text="state:N", color=alt.condition(is_in, alt.value("white"), alt.value(INK))
     )
-    layers: alt.LayerChart = (boxes + words).properties(width=WIDTH + 60, height=44)
-    return layers
+    return alt.LayerChart(layer=[boxes, words], width=WIDTH + 60, height=44)
 
 
 TOPICS = {

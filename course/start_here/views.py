@@ -5,7 +5,7 @@ from typing import Any
 
 import altair as alt
 
-from contextlab.charts.common import TOKEN_AXIS, context_area, context_rows, cost_bars, cost_rows
+from contextlab.charts.common import TOKEN_AXIS, context_area, cost_bars, cost_rows
 from contextlab.charts.theme import COLOURS, WIDTH, source
 from contextlab.course.controls import buttons, slider
 from contextlab.course.parts import Exercise, Explorer, LessonPart, Verdict, View
@@ -34,7 +34,7 @@ def question_view(after: int, pause_minutes: int) -> View:
     return View(
         " ".join(said),
         {
-            "context": context_rows(whole_day()),
+            "context": [{"hours": row.seconds / 3600, "tokens": row.context_tokens} for row in whole_day()],
             "now": [{"hours": STEPS[after - 1].seconds / 3600, "tokens": now.context_tokens}],
             "costs": cost_rows({"At the start": [first], "When you ask": [now]}),
         },
@@ -44,10 +44,12 @@ def question_view(after: int, pause_minutes: int) -> View:
 
 def question_chart() -> alt.VConcatChart:
     now = source("now").encode(x="hours:Q")
-    pin = now.mark_rule(strokeDash=[4, 3]) + now.mark_point(
-        filled=True, size=90, color="currentColor"
-    ).encode(y="tokens:Q")
-    day = (context_area() + pin).properties(width=WIDTH - 40, height=150)
+    x = alt.X(
+        "hours:Q", title="Hours into the session", scale=alt.Scale(nice=False), axis=alt.Axis(tickCount=8)
+    )
+    point = now.mark_point(filled=True, size=90, color="currentColor").encode(y="tokens:Q")
+    layers = [context_area(x, interpolate="step-after"), now.mark_rule(strokeDash=[4, 3]), point]
+    day = alt.LayerChart(layer=layers, width=WIDTH - 40, height=150)
     return alt.vconcat(day, cost_bars().properties(width=WIDTH - 40))
 
 

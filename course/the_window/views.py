@@ -7,7 +7,6 @@ from typing import Any
 import altair as alt
 
 from contextlab.charts.common import stacked_bars
-from contextlab.charts.grid import BUFFER, COLUMNS, FREE, LINES, grid, grid_rows, window_parts
 from contextlab.course.controls import buttons, slider
 from contextlab.course.parts import Explorer, LessonPart, Panel, View
 from contextlab.formats import columns, number, short, usd
@@ -17,6 +16,7 @@ from contextlab.simulation.loading import on_touch_characters
 
 from . import missions
 from . import model as shop
+from .grid import BUFFER, COLUMNS, FREE, LINES, grid, grid_rows, window_parts
 from .model import NEVER, PROMPT, REQUESTS
 
 # What each move is called, and what the terminal shows of it.

@@ -3,7 +3,6 @@
 from typing import Any
 
 from contextlab.charts.common import Rows
-from contextlab.charts.sweep import contexts_chart, savings_chart, sweep_chart
 from contextlab.course.controls import Control, buttons, menu, slider
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Verdict, View
 from contextlab.formats import counted, duration, percent, short, usd
@@ -14,6 +13,7 @@ from contextlab.simulation.real import real_session
 from contextlab.simulation.window import KEY
 
 from . import puzzles
+from .charts import contexts_chart, savings_chart, sweep_chart
 from .model import (
     COMMAND,
     LARGEST,

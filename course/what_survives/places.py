@@ -4,16 +4,16 @@ from enum import Enum, auto
 
 import altair as alt
 
-from contextlab.charts.common import TOKEN_AXIS
-from contextlab.charts.theme import COLOURS, WIDTH, source
+from contextlab.charts.common import TOKEN_AXIS, labelled_bars
+from contextlab.charts.theme import SIGNS_FONT, WIDTH, row_axis, source
 from contextlab.course.controls import buttons, slider
-from contextlab.course.excerpts import cut_line, excerpt
 from contextlab.course.parts import Explorer, Panel, View
 from contextlab.formats import number
 from contextlab.simulation import Category, Fate, Session, facts
 from contextlab.story import RULE, shop
 
 from . import model
+from .excerpts import cut_line, excerpt
 from .model import COMPACTED, PLACES, WORKING, journey
 
 MOMENTS = ("At start", "During the work", "After /compact", "Back in api/", "After /clear")
@@ -117,20 +117,9 @@ def place_view(place: str, moment: int) -> View:
 
 
 def place_chart() -> alt.LayerChart:
-    moment = alt.Y(
-        "case:N",
-        scale=alt.Scale(domain=list(MOMENTS)),
-        title=None,
-        axis=alt.Axis(ticks=False, labelPadding=6),
-    )
-    tokens = alt.X(
-        "tokens:Q", title="Context (tokens)", scale=alt.Scale(domain=[0, 200_000]), axis=TOKEN_AXIS
-    )
-    bars = source().mark_bar(color=COLOURS["Context"]).encode(tokens, moment)
-    font = "DejaVu Sans, Arial, sans-serif"  # one that has ✓ and ✗
-    marks = source().mark_text(align="left", dx=6, font=font).encode(tokens, moment, text="label:N")
-    layers: alt.LayerChart = (bars + marks).properties(width=WIDTH - 20, height=alt.Step(18))
-    return layers
+    rows = source().encode(row_axis().scale(domain=list(MOMENTS)))
+    x = alt.X("tokens:Q", title="Context (tokens)", scale=alt.Scale(domain=[0, 200_000]), axis=TOKEN_AXIS)
+    return labelled_bars(x, "Context", (WIDTH - 20, 18), "tokens", rows, SIGNS_FONT)
 
 
 def _options(*places: str) -> dict[str, str]:

@@ -2,12 +2,13 @@
 
 import altair as alt
 
-from contextlab.charts.theme import COLOURS, WIDTH, source
+from contextlab.charts.common import labelled_bars
+from contextlab.charts.theme import COLOURS, WIDTH, row_axis, source
 from contextlab.course.controls import slider
-from contextlab.course.excerpts import cut_line, excerpt
 from contextlab.course.parts import Explorer, Panel, View
 from contextlab.simulation import Category, filler
 
+from .excerpts import cut_line, excerpt
 from .model import skill_heads
 
 SKILLS = ("deploy", "review", "migrate", "release", "audit", "profile", "translate")
@@ -21,10 +22,8 @@ def heads_view(lines: int, count: int) -> View:
     for index, (name, head) in enumerate(back.items(), 1):
         whole_lines, skill = head.count("\n"), f"{index}. /{name}"
         label = "whole" if head == body else f"cut in line {cut_line(body, head)}" if head else "gone"
-        for part, start, end in ((KEPT, 0, whole_lines), (CUT, whole_lines, lines)):
-            rows.append(
-                {"skill": skill, "part": part, "start": start, "end": end, "lines": lines, "label": label}
-            )
+        rows.append({"case": skill, "part": KEPT, "start": 0, "end": whole_lines, "label": ""})
+        rows.append({"case": skill, "part": CUT, "start": whole_lines, "end": lines, "label": label})
     cut_at = cut_line(body, back[newest])
     headline = f"/{newest} is cut in line {cut_at} of {lines}." if cut_at else f"/{newest} comes back whole."
     if gone := [f"/{name}" for name, head in back.items() if not head]:
@@ -40,18 +39,11 @@ def heads_view(lines: int, count: int) -> View:
 
 
 def heads_chart() -> alt.LayerChart:
-    skill = alt.Y("skill:N", title="In order of use", axis=alt.Axis(ticks=False, labelPadding=6))
+    rows = source().encode(row_axis().title("In order of use"))
     scale = alt.Scale(domain=[KEPT, CUT], range=[COLOURS[Category.SKILLS], COLOURS["Baseline"]])
     lines = alt.X("start:Q", title="Lines of the skill's body", scale=alt.Scale(domain=[0, max(LENGTHS)]))
-    bars = source().mark_bar().encode(lines, alt.X2("end:Q"), skill, alt.Color("part:N", scale=scale))
-    labels = (
-        source()
-        .transform_filter(alt.datum.part == KEPT)
-        .mark_text(align="left", dx=5)
-        .encode(alt.X("lines:Q"), skill, text="label:N")
-    )
-    layers: alt.LayerChart = (bars + labels).properties(width=WIDTH - 140, height=alt.Step(24))
-    return layers
+    colour = alt.Color("part:N", scale=scale)
+    return labelled_bars(lines, Category.SKILLS, (WIDTH - 140, 24), "end", rows, x2="end:Q", color=colour)
 
 
 HEADS = Explorer(

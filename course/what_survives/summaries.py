@@ -2,7 +2,8 @@
 
 import altair as alt
 
-from contextlab.charts.theme import COLOURS, row_axis, source
+from contextlab.charts.common import labelled_bars, share_axis
+from contextlab.charts.theme import SIGNS_FONT
 from contextlab.course.controls import buttons, text_box
 from contextlab.course.parts import Exercise, Explorer, Panel, Verdict, View
 from contextlab.formats import short
@@ -86,19 +87,10 @@ def twice_view(instruction: str, place: str, moment: int) -> View:
 
 def twice_chart() -> alt.LayerChart:
     title = f"Kept nearly word for word, in {coverage().compactions} real compactions"
-    share = alt.X(
-        "share:Q", title=title, scale=alt.Scale(domain=[0, 1]), axis=alt.Axis(format="%", tickCount=5)
-    )
-    case = row_axis()
     opacity = alt.condition("datum.is_chosen", alt.value(1), alt.value(0.45))
-    bars = source().mark_bar(color=COLOURS[Category.CHAT]).encode(share, case, opacity=opacity)
-    labels = (
-        source()
-        .mark_text(align="left", dx=5, font="DejaVu Sans, Arial, sans-serif")
-        .encode(share, case, text="label:N")
+    return labelled_bars(
+        share_axis(title, [0, 1]), Category.CHAT, (420, 24), font=SIGNS_FONT, opacity=opacity
     )
-    layers: alt.LayerChart = (bars + labels).properties(width=420, height=alt.Step(24))
-    return layers
 
 
 TWICE = Explorer(

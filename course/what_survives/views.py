@@ -3,7 +3,6 @@
 from typing import Any
 
 from contextlab.course.controls import buttons
-from contextlab.course.excerpts import excerpt, reading
 from contextlab.course.parts import Explorer, LessonPart, Panel, View
 from contextlab.formats import usd
 from contextlab.simulation import models
@@ -12,6 +11,7 @@ from contextlab.simulation.loading import on_touch_characters
 from contextlab.story import RULE
 
 from . import missions, model, places, skills, summaries
+from .excerpts import excerpt, reading
 from .model import COMPACTED, DEPLOY, NEW_LINE, OLD_LINE, PLACES, WORKING, journey
 from .places import Presence, presence
 

@@ -4,10 +4,11 @@ from typing import Any
 
 import altair as alt
 
-from contextlab.charts.theme import COLOURS, WIDTH, row_axis, source
+from contextlab.charts.common import labelled_bars, share_axis
+from contextlab.charts.theme import WIDTH
 from contextlab.course.controls import buttons
 from contextlab.course.parts import Challenge, Explorer, LessonPart, Verdict, View
-from contextlab.formats import percent
+from contextlab.formats import percent, signed
 from contextlab.practice import Moment
 from contextlab.practice.play import LOCKED_OUT
 from contextlab.practice.shop import DATES, STEPS
@@ -44,26 +45,19 @@ def habits_view(with_set_up: bool, read_weight: float) -> View:
             if saved[least] > 0
             else f"“{HABITS[least]}” even uses {percent(-saved[least])} more."
         ),
-        {"rows": [{"habit": HABITS[name], "share": share} for name, share in saved.items()]},
+        {
+            "rows": [
+                {"case": HABITS[name], "share": share, "label": signed(share, 1)}
+                for name, share in saved.items()
+            ]
+        },
         note="Each bar compares a well-played day with and without that one habit.",
     )
 
 
 def habits_chart() -> alt.LayerChart:
-    habit = row_axis("habit")
-    scale = alt.Scale(domain=alt.DomainUnionWith(unionWith=[0, 0.22]))
-    share = alt.X(
-        "share:Q", title="Share of the day's quota saved", scale=scale, axis=alt.Axis(format="%", tickCount=6)
-    )
-    bars = source().mark_bar(color=COLOURS["Quota"]).encode(share, habit)
-    labels = (
-        source()
-        .transform_calculate(end="max(datum.share, 0)")
-        .mark_text(align="left", dx=5)
-        .encode(alt.X("end:Q"), habit, alt.Text("share:Q", format=".1%"))
-    )
-    layers: alt.LayerChart = (bars + labels).properties(width=WIDTH - 140, height=alt.Step(24))
-    return layers
+    x = share_axis("Share of the day's quota saved", alt.DomainUnionWith(unionWith=[0, 0.22]))
+    return labelled_bars(x, "Quota", (WIDTH - 140, 24))
 
 
 def check_forgiving(project: Any) -> Verdict:

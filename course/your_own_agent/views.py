@@ -5,7 +5,7 @@ from typing import Any
 import altair as alt
 
 from contextlab.agent import refunds
-from contextlab.charts.common import TOKEN_AXIS, stacked_bars
+from contextlab.charts.common import context_axis, stacked_bars
 from contextlab.charts.theme import colours, source
 from contextlab.course.controls import buttons, menu, slider
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart
@@ -43,17 +43,12 @@ def ways_chart() -> alt.LayerChart:
     legend = alt.Legend(labelExpr="datum.label == 'Baseline' ? 'Never compacting (dashed)' : 'Your agent'")
 
     def line(name: str, colour: str, dash: list[int]) -> alt.Chart:
-        chart: alt.Chart = (
-            source(name)
-            .transform_calculate(line=f"'{colour}'")
-            .mark_line(strokeDash=dash, strokeWidth=2.5)
-            .encode(
-                alt.X("request:Q", title="Replies and summaries, in order", axis=alt.Axis(tickCount=10)),
-                alt.Y("tokens:Q", title="Input (tokens)", axis=TOKEN_AXIS),
-                alt.Color("line:N", scale=colours(["Context", "Baseline"]), legend=legend),
-            )
+        drawn: alt.Chart = source(name).mark_line(strokeDash=dash, strokeWidth=2.5)
+        return drawn.transform_calculate(line=f"'{colour}'").encode(
+            alt.X("request:Q", title="Replies and summaries, in order", axis=alt.Axis(tickCount=10)),
+            context_axis().title("Input (tokens)"),
+            alt.Color("line:N", scale=colours(["Context", "Baseline"]), legend=legend),
         )
-        return chart
 
     return alt.LayerChart(
         layer=[line("plain", "Baseline", [5, 4]), line("run", "Context", [1, 0])], height=180

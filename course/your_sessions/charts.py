@@ -3,7 +3,7 @@
 import altair as alt
 
 from contextlab.audit.pictures import Mark
-from contextlab.charts.common import TOKEN_AXIS
+from contextlab.charts.common import context_area, labelled_bars, ranged_bars
 from contextlab.charts.theme import CACHE_WRITE, COLOURS, INK, WIDTH, row_axis, source
 
 _EVENTS = {
@@ -20,70 +20,30 @@ def timeline_chart() -> alt.VConcatChart:
     """The dataset "context" over working time, and below it a lane for each kind of "events"."""
     scale, kinds = alt.Scale(nice=False), list(map(str, _EVENTS))
     shapes, colours = zip(*_EVENTS.values(), strict=True)
-    context = (
-        source("context")
-        .mark_area(color=COLOURS["Context"], opacity=0.7)
-        .encode(
-            alt.X("hours:Q", scale=scale, axis=None),
-            alt.Y("tokens:Q", title="Context (tokens)", axis=TOKEN_AXIS, stack=None),
-        )
-        .properties(width=_WIDTH, height=100)
-    )
+    context = context_area(alt.X("hours:Q", scale=scale, axis=None)).properties(width=_WIDTH, height=100)
+    hours = alt.X("hours:Q", title="Hours of work, with pauses and breaks cut out", scale=scale)
     events = (
         source("events")
         .mark_point(filled=True, size=80, opacity=0.9, stroke=INK, strokeWidth=0.5)
         .encode(
-            alt.X(
-                "hours:Q",
-                title="Hours of work, with pauses and breaks cut out",
-                scale=scale,
-                axis=alt.Axis(tickCount=8),
-            ),
-            alt.Y(
-                "event:N",
-                title=None,
-                scale=alt.Scale(domain=kinds),
-                axis=alt.Axis(ticks=False, labelPadding=8),
-            ),
+            hours.axis(tickCount=8),
+            row_axis("event").scale(domain=kinds),
             alt.Shape("event:N", scale=alt.Scale(domain=kinds, range=shapes), legend=None),
             alt.Color("event:N", scale=alt.Scale(domain=kinds, range=colours), legend=None),
             tooltip=["event:N", "detail:N"],
         )
         .properties(width=_WIDTH, height=alt.Step(17))
     )
-    chart: alt.VConcatChart = alt.vconcat(context, events, spacing=6).resolve_scale(x="shared")
-    return chart
-
-
-def parts_chart() -> alt.LayerChart:
-    base = source("parts").encode(
-        alt.X("usd:Q", title="Cost at API list prices (USD)", axis=alt.Axis(tickCount=6)),
-        row_axis("part"),
-    )
-    bars = base.mark_bar(color=COLOURS["Cost"]).encode(tooltip=["part:N", alt.Tooltip("usd:Q", format=".2f")])
-    labels = base.mark_text(align="left", dx=5).encode(text="label:N")
-    chart: alt.LayerChart = (bars + labels).properties(width=_WIDTH - 90, height=alt.Step(20))
-    return chart
+    return alt.vconcat(context, events, spacing=6, resolve={"scale": {"x": "shared"}})
 
 
 def session_chart() -> alt.VConcatChart:
-    return alt.vconcat(timeline_chart(), parts_chart())
+    x = alt.X("usd:Q", title="Cost at API list prices (USD)", axis=alt.Axis(tickCount=6))
+    return alt.vconcat(timeline_chart(), labelled_bars(x, "Cost", (_WIDTH - 90, 20), "usd"))
 
 
 def savings_chart() -> alt.LayerChart:
-    """A bar for each change in "savings", and a line over the range of the assumptions."""
-    base = source("savings").encode(row_axis("change", domain=False))
-    title = "Share of the cost saved; below zero it costs more"
-    bars = base.mark_bar(color=COLOURS["Cost"]).encode(
-        alt.X("share:Q", title=title, axis=alt.Axis(format="%", tickCount=6)),
-        opacity=alt.condition("datum.is_advised", alt.value(1), alt.value(0.45)),
-        tooltip=["change:N", "label:N"],
+    opacity = alt.condition("datum.is_advised", alt.value(1), alt.value(0.45))
+    return ranged_bars(
+        "Share of the cost saved; below zero it costs more", (WIDTH - 220, 22), opacity=opacity
     )
-    ranges = base.mark_rule(strokeWidth=2).encode(x="least:Q", x2="most:Q")
-    labels = (
-        base.transform_calculate(end="max(datum.most, 0)")
-        .mark_text(align="left", dx=6)
-        .encode(x="end:Q", text="label:N")
-    )
-    chart: alt.LayerChart = (bars + ranges + labels).properties(width=WIDTH - 220, height=alt.Step(22))
-    return chart

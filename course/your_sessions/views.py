@@ -42,8 +42,8 @@ def anatomy_view(name: str) -> View:
         "events": [
             {"hours": hours, "event": str(mark), "detail": text} for hours, mark, text in course.events
         ],
-        "parts": [
-            {"part": str(part), "usd": cost, "label": f"{usd(cost)} · {percent(cost / whole)}"}
+        "rows": [
+            {"case": str(part), "usd": cost, "label": f"{usd(cost)} · {percent(cost / whole)}"}
             for part, cost in parts.items()
             if part not in (CostPart.SUBAGENTS, CostPart.SEARCH, CostPart.OTHER)
         ],
@@ -62,7 +62,7 @@ def what_if_view(name: str) -> View:
     sentences = [saving_sentence(audit.update)] if audit.update else []
     sentences.append(saving_sentence(audit.advice[0]) if audit.advice else verdict(audit))
     rows = [bar._asdict() for bar in saving_bars(audit)]
-    return View(" ".join(sentences), {"savings": rows}, note=bars_note(audit))
+    return View(" ".join(sentences), {"rows": rows}, note=bars_note(audit))
 
 
 def _objection(name: str, change: str) -> str:

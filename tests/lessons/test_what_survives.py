@@ -2,10 +2,10 @@
 
 import pytest
 from contextlab.content.what_survives import model, places, skills, summaries, views
+from contextlab.content.what_survives.excerpts import SCISSORS, cut_line, excerpt
 from contextlab.content.what_survives.model import COMPACTED, DEPLOY, PLACES, journey
 
 from contextlab.course.controls import defaults
-from contextlab.course.excerpts import SCISSORS, cut_line, excerpt
 from contextlab.simulation import filler
 from contextlab.simulation.real_summaries import kept
 

@@ -2,8 +2,8 @@
 
 import altair as alt
 
-from .common import TOKEN_AXIS
-from .theme import COLOURS, WIDTH, row_axis, source
+from contextlab.charts.common import context_area, labelled_bars, share_axis
+from contextlab.charts.theme import COLOURS, WIDTH, source
 
 
 def _window() -> alt.X:
@@ -41,30 +41,19 @@ def sweep_chart() -> alt.VConcatChart:
 
 def savings_chart() -> alt.LayerChart:
     """Datasets: "rows" with case, saving and label; "band" with saving, end and label."""
-    scale = alt.Scale(domain=[0, 0.5])
-    x = alt.X(
-        "saving:Q", title="Saving at API list prices", scale=scale, axis=alt.Axis(format="%", tickCount=5)
-    )
-    case = row_axis()
-    band = source("band").mark_rect(color=COLOURS["Baseline"], opacity=0.4).encode(x, x2="end:Q")
+    x = share_axis("Saving at API list prices", [0, 0.5], "saving")
+    band = source("band").mark_rect(color=COLOURS["Baseline"], opacity=0.3).encode(x, x2="end:Q")
     caption = source("band").mark_text(align="left").encode(x, y=alt.value(-9), text="label:N")
-    bars = source().mark_bar(color=COLOURS["Cost"]).encode(x, case)
-    labels = source().mark_text(align="left", dx=5).encode(x, case, text="label:N")
-    return alt.LayerChart(layer=[band, caption, bars, labels], width=WIDTH - 160, height=alt.Step(28))
+    return labelled_bars(x, "Cost", (WIDTH - 160, 28), "saving").add_layers(band, caption)
 
 
 def contexts_chart(cases: list[str]) -> alt.VConcatChart:
     """Dataset "rows", with case, request and tokens: one area for each case, on the same axes."""
+    x = alt.X("request:Q", scale=alt.Scale(nice=False))
     areas = (
-        source()
+        context_area(x.title("Requests" if case == cases[-1] else None), "rows")
         .transform_filter(alt.datum.case == case)
-        .mark_area(color=COLOURS["Context"], opacity=0.7)
-        .encode(
-            alt.X("request:Q", title="Requests" if case == cases[-1] else None, scale=alt.Scale(nice=False)),
-            alt.Y("tokens:Q", title="Context (tokens)", axis=TOKEN_AXIS),
-        )
         .properties(width=WIDTH, height=95, title=case)
         for case in cases
     )
-    chart: alt.VConcatChart = alt.vconcat(*areas).resolve_scale(x="shared", y="shared")
-    return chart
+    return alt.vconcat(*areas, resolve={"scale": {"x": "shared", "y": "shared"}})

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 
 import altair as alt
 
+from contextlab.charts.common import TOKEN_AXIS, Rows, labelled_bars
+from contextlab.charts.theme import CACHE_READ, CACHE_WRITE, WIDTH, colours
 from contextlab.simulation import Request
-
-from .common import TOKEN_AXIS, Rows
-from .theme import CACHE_READ, CACHE_WRITE, WIDTH, colours, row_axis, source
 
 
 def _bar(case: str, start: int, end: int, cached_tokens: int, label: str) -> Rows:
@@ -38,19 +37,8 @@ def layer_rows(layer_tokens: Mapping[str, int], cached_tokens: int) -> Rows:
     return rows
 
 
-def prefix_bars(name: str, most_tokens: float) -> alt.LayerChart:
-    case = row_axis()
-    scale = alt.Scale(domain=[0, most_tokens], nice=False)
-    bars = (
-        source(name)
-        .mark_bar()
-        .encode(
-            alt.X("start:Q", title="Tokens, from the start of the request", scale=scale, axis=TOKEN_AXIS),
-            alt.X2("end:Q"),
-            case,
-            alt.Color("part:N", scale=colours([CACHE_READ, CACHE_WRITE])),
-        )
-    )
-    labels = source(name).mark_text(align="left", dx=5).encode(alt.X("end:Q"), case, text="label:N")
-    layers: alt.LayerChart = (bars + labels).properties(width=WIDTH - 40, height=alt.Step(27))
-    return layers
+def prefix_bars(most_tokens: float) -> alt.LayerChart:
+    scale = alt.Scale(domain=[0, most_tokens])
+    x = alt.X("start:Q", title="Tokens, from the start of the request", scale=scale, axis=TOKEN_AXIS)
+    colour = alt.Color("part:N", scale=colours([CACHE_READ, CACHE_WRITE]))
+    return labelled_bars(x, CACHE_READ, (WIDTH - 40, 27), "end", x2="end:Q", color=colour)

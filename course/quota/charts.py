@@ -1,11 +1,11 @@
-"""Charts of quota: a meter over time with its lock-outs, and labelled bars."""
+"""Charts of quota: a meter over time, with its lock-outs."""
 
 from collections.abc import Sequence
 
 import altair as alt
 
-from .common import TOKEN_AXIS
-from .theme import CACHE_WRITE, COLOURS, WIDTH, row_axis, source
+from contextlab.charts.common import context_area, labelled_bars, share_axis
+from contextlab.charts.theme import CACHE_WRITE, COLOURS, WIDTH, source
 
 _SHARE_AXIS = {"format": "%", "values": [0, 0.25, 0.5, 0.75, 1]}
 _CLOCK = "floor(datum.value) + ':00'"
@@ -31,14 +31,7 @@ def day_chart() -> alt.VConcatChart:
     """The meter's datasets, with tokens in "rows", and "cold" with hour, before and share."""
     axis = alt.Axis(labelExpr=_CLOCK, tickMinStep=1, tickCount=10)
     x = alt.X("hour:Q", title="Time of day", scale=alt.Scale(zero=False, nice=False), axis=axis)
-    context = (
-        source()
-        .mark_area(color=COLOURS["Context"], opacity=0.7, interpolate="step-after")
-        .encode(
-            x, alt.Y("tokens:Q", title="Context (tokens)", axis=TOKEN_AXIS, scale=alt.Scale(domain=[0, 4e5]))
-        )
-        .properties(width=WIDTH, height=100)
-    )
+    context = context_area(x, "rows", 400_000, interpolate="step-after").properties(width=WIDTH, height=100)
     cold = source("cold").encode(x="hour:Q", y="share:Q")
     steps = cold.mark_rule(color=COLOURS[CACHE_WRITE], strokeWidth=5).encode(y2="before:Q")
     labels = cold.mark_text(text="cold cache", align="right", baseline="top", dx=-6, dy=-4)
@@ -57,16 +50,5 @@ def week_chart(weekdays: Sequence[str]) -> alt.LayerChart:
     return _meter(x, "Weekly allowance used")
 
 
-def share_bars(title: str, domain: tuple[float, float] | None = None) -> alt.LayerChart:
-    """Dataset "rows", with case, share and label. A label stands to the right of its bar, or of zero."""
-    case = row_axis(domain=False)
-    scale = alt.Scale(domain=list(domain), nice=False) if domain else alt.Scale()
-    x = alt.X("share:Q", title=title, scale=scale, axis=alt.Axis(format="%", tickCount=6))
-    bars = source().mark_bar(color=COLOURS["Quota"]).encode(x, case)
-    labels = (
-        source()
-        .transform_calculate(end="max(datum.share, 0)")
-        .mark_text(align="left", dx=6)
-        .encode(alt.X("end:Q"), case, text="label:N")
-    )
-    return alt.LayerChart(layer=[bars, labels], width=WIDTH - 160, height=alt.Step(26))
+def share_bars(title: str, domain: list[float]) -> alt.LayerChart:
+    return labelled_bars(share_axis(title, domain), "Quota", (WIDTH - 160, 26))

@@ -4,10 +4,9 @@ from itertools import accumulate
 
 import altair as alt
 
+from contextlab.charts.common import Rows
+from contextlab.charts.theme import COLOURS, INK, source
 from contextlab.simulation import Category, Session
-
-from .common import Rows
-from .theme import COLOURS, INK, source
 
 COLUMNS, LINES = 40, 10
 FREE, BUFFER = "Free space", "Autocompact buffer"
@@ -48,9 +47,8 @@ def grid(name: str = "grid") -> alt.LayerChart:
     parts = [str(part) for part in LETTERS]
     labels = {str(part): f"{letter}  {part}".strip() for part, letter in LETTERS.items()}
     fills = [{**COLOURS, FREE: "#8882", BUFFER: "#8886"}[part] for part in parts]
-    columns = (
-        f"(width < {13 * COLUMNS} ? {COLUMNS // 2} : {COLUMNS})"  # a letter needs its room on a phone too
-    )
+    # A letter needs its room on a phone too.
+    columns = f"(width < {13 * COLUMNS} ? {COLUMNS // 2} : {COLUMNS})"
     cells = (
         source(name)
         .transform_calculate(cell=f"sequence(datum.start, min(datum.end, {COLUMNS * LINES}))")
@@ -67,5 +65,4 @@ def grid(name: str = "grid") -> alt.LayerChart:
         text="letter:N",
         color=alt.condition(alt.datum.part == BUFFER, alt.value(INK), alt.value("#111")),
     )
-    layers: alt.LayerChart = (squares + letters).properties(width=17 * COLUMNS, height=alt.Step(17))
-    return layers
+    return alt.LayerChart(layer=[squares, letters], width=17 * COLUMNS, height=alt.Step(17))

@@ -2,10 +2,13 @@
 
 import asyncio
 import os
+import tempfile
+import weakref
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from jupyter_client.manager import KernelManager
 from jupyter_server.serverapp import ServerApp
 from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
 from jupyter_server.utils import ApiPath
@@ -15,6 +18,7 @@ from .shipped import notebooks_for
 
 KERNEL = "python3"
 REFILL_SECONDS = 5  # the lesson that has just opened needs the processor first
+_LONGEST_SOCKET_PREFIX = 100  # a socket's whole path may have 103 bytes on macOS
 _WARM_UP = [
     "--InteractiveShellApp.ignore_cwd=True",
     "--IPKernelApp.exec_lines=__import__('contextlab.widgets.warm').widgets.warm.warm_up()",
@@ -29,6 +33,12 @@ class WarmKernels(AsyncMappingKernelManager):
     @cached_property
     def shipped(self) -> dict[str, dict[str, Any]]:
         return notebooks_for(Path(self.root_dir))
+
+    def pre_start_kernel(self, kernel_name: str | None, kwargs: Any) -> tuple[KernelManager, str, str]:
+        manager, name, kernel_id = super().pre_start_kernel(kernel_name, kwargs)
+        if name == KERNEL and os.name == "posix":
+            _use_socket_files(manager)
+        return manager, name, kernel_id
 
     def keep_spare(self) -> None:
         self._spare = self._spare or asyncio.ensure_future(self._start_for_lesson())
@@ -57,6 +67,15 @@ class WarmKernels(AsyncMappingKernelManager):
         spare_id = self._spare.result() if self._spare and is_started else None
         listed = super().list_kernels()  # type: ignore[no-untyped-call]
         return [kernel for kernel in listed if kernel["id"] != spare_id]
+
+
+def _use_socket_files(manager: KernelManager) -> None:
+    """On a hub, kernels that start at once can pick the same TCP port, and any account can listen in on one."""
+    folder = tempfile.TemporaryDirectory(prefix="contextlab-")  # only its owner can enter it
+    weakref.finalize(manager, folder.cleanup)
+    prefix = str(Path(folder.name, "kernel"))
+    if len(os.fsencode(prefix)) <= _LONGEST_SOCKET_PREFIX:
+        manager.transport, manager.ip = "ipc", prefix
 
 
 def _jupyter_server_extension_points() -> list[dict[str, str]]:

@@ -2,14 +2,18 @@
 
 import json
 import os
+import stat
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
+from jupyter_core.utils import run_sync
 from traitlets.config.loader import PyFileConfigLoader
 
 from contextlab.course.catalogue import notebooks
+from contextlab.jupyter.server import KERNEL, WarmKernels
 
 ROOT = Path(__file__).parents[2]
 HUB = PyFileConfigLoader("jupyterhub_config.py", str(ROOT / "hub")).load_config()
@@ -52,3 +56,28 @@ def test_binder_starts_its_server_in_a_copy_of_the_lessons(tmp_path, monkeypatch
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     assert started_by([ROOT / "start"]) == tmp_path.resolve() / "contextlab"
+
+
+@run_sync  # asyncio.run cannot start beside Playwright's loop
+async def kernel_of_a_lesson():
+    """How a started kernel is reached, and who may enter the folder of its sockets."""
+    kernels = WarmKernels(connection_dir=str(Path.cwd()))
+    manager = kernels.get_kernel(await kernels.start_kernel(kernel_name=KERNEL))
+    try:
+        client = manager.client()
+        await client.wait_for_ready(60)
+        client.stop_channels()
+        return manager.transport, stat.S_IMODE(Path(manager.ip).parent.stat().st_mode)
+    finally:
+        await kernels.shutdown_all(now=True)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no hub")
+def test_a_kernel_is_reached_through_files_that_only_its_owner_can_open():
+    assert kernel_of_a_lesson() == ("ipc", 0o700)
+
+
+def test_a_kernel_starts_where_the_temporary_folder_is_too_deep_for_a_socket(tmp_path, monkeypatch):
+    (deep := tmp_path / ("x" * 100)).mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(deep))
+    assert kernel_of_a_lesson()[0] == "tcp"

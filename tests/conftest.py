@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,14 @@ from lab_driver import CLIENT_VARIABLES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """One data folder for the Jupyter of all workers and kernels, so that Vega is bundled once in a run."""
+    if not hasattr(config, "workerinput"):
+        folder = tempfile.TemporaryDirectory(prefix="contextlab-tests-")
+        config.add_cleanup(folder.cleanup)
+        os.environ["JUPYTER_DATA_DIR"] = folder.name
 
 
 def pytest_xdist_auto_num_workers(config):

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from contextlab.course.catalogue import notebooks
 
-pytestmark = [pytest.mark.browser, pytest.mark.same_tab]
+pytestmark = [pytest.mark.browser, pytest.mark.same_tab, pytest.mark.thorough]
 
 
 def test_a_learners_project_is_shown_as_text_and_not_saved(page, address, learner_home):

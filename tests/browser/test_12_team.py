@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from contextlab.course.catalogue import notebooks
 from contextlab.team.sample import sample_files
 
-pytestmark = [pytest.mark.browser, pytest.mark.same_tab]
+pytestmark = [pytest.mark.browser, pytest.mark.same_tab, pytest.mark.thorough]
 PATIENCE = {"timeout": 90_000}
 MEMBER = "MARKER<img src=x>"
 

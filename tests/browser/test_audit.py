@@ -61,6 +61,7 @@ def plain_address(tmp_path):
         yield address
 
 
+@pytest.mark.thorough
 def test_a_plain_jupyterlab_runs_lesson_10_and_saves_nothing_of_the_sessions(page, plain_address, tmp_path):
     name = notebooks()["10"].name
     open_notebook(page, plain_address, name)

@@ -99,7 +99,7 @@ def test_notebook_is_live_when_it_opens(page, address, path):
 
 @pytest.mark.same_tab
 def test_a_learners_own_chart_draws_offline(page, address):
-    open_lesson(page, address, notebooks()["01"].name)
+    open_lesson(page, address, notebooks()["00"].name)
     code = "import altair as alt\nalt.Chart(alt.Data(values=[{'x': 1}, {'x': 2}])).mark_bar().encode(x='x:O')"
     page.evaluate(
         "source => { jupyterapp.shell.currentWidget.content.model.sharedModel.addCell({cell_type: 'code', source}); }",

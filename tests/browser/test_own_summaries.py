@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from contextlab.course.catalogue import find_lesson
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.thorough]
 
 
 def test_a_learners_prompt_is_on_the_screen_and_in_no_state_and_no_file(page, address, learner_home):

@@ -12,7 +12,7 @@ from contextlab.course.catalogue import find_lesson
 from contextlab.course.folder import copy_lessons
 from contextlab.course.questions import questions
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.thorough]
 expect.set_options(timeout=60_000)
 
 FIRST, LATER = find_lesson("start_here"), find_lesson("what_survives")
@@ -48,7 +48,6 @@ def answer_the_first_lesson(page):
     return wrong
 
 
-@pytest.mark.thorough
 def test_a_learner_leaves_without_saving_and_finds_everything_again(page, tmp_path):
     folder = tmp_path / "contextlab"
     with lab(tmp_path) as address:

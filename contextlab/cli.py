@@ -1,6 +1,7 @@
 """The command line. Each command is a module in contextlab.commands, imported only when it runs."""
 
 import argparse
+import io
 import os
 import signal
 import sys
@@ -25,7 +26,11 @@ def main(argv: list[str] | None = None) -> int:
     """Exit with 2 for bad input, and like a shell with 128 and the signal's number when cut short."""
     words = sys.argv[1:] if argv is None else argv
     # Unwind as for Ctrl+C, so that workers and half-written files go too.
-    handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    endings = (number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP"))
+    heeded = (number for number in endings if signal.getsignal(number) != signal.SIG_IGN)  # not under nohup
+    handlers = {number: signal.signal(number, lambda number, _: sys.exit(128 + number)) for number in heeded}
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every heading or name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
             return _run(words)
@@ -42,7 +47,8 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     finally:
-        signal.signal(signal.SIGTERM, handler)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 def _run(words: list[str]) -> int:

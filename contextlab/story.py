@@ -18,6 +18,14 @@ def shop() -> Project:
     return _scenario().project
 
 
+def holding(context_tokens: int, **options: Any) -> Session:
+    """A warm session with at least this much context."""
+    session = Session(project=shop(), **options)
+    session.ask("Good morning.")
+    session.run("The work so far", max(context_tokens - session.context.tokens, 0))
+    return session
+
+
 def morning(**options: Any) -> Session:
     """The session at the end of the morning. Options are those of Session."""
     return _scenario().run(**options)

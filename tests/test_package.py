@@ -65,7 +65,8 @@ def test_the_simulation_loads_no_chart_or_notebook_library():
 def test_a_changed_fact_fails_the_saved_outputs_and_the_prose(tmp_path, file, old, new, check, complaint):
     check_imports.lay_out(tmp_path)
     (tmp_path / "contextlab" / "tests").mkdir()
-    shutil.copy(ROOT / "tests" / "course" / "test_lessons.py", tmp_path / "contextlab" / "tests")
+    for name in ("conftest.py", "test_lessons.py"):
+        shutil.copy(ROOT / "tests" / "course" / name, tmp_path / "contextlab" / "tests")
     facts = tmp_path / "contextlab" / "data" / file
     facts.write_text(facts.read_text().replace(old, new))
     options = [

@@ -85,7 +85,7 @@ def compare(home: Path, ccusage: str, rounds: int) -> None:
         "audit --json": [*AUDIT, "--json"],
         "audit": AUDIT,
         "audit --html": [*AUDIT, "--html", str(home / "audit.html")],
-        "lesson 10": [sys.executable, "-c", LESSON],
+        "in the lesson": [sys.executable, "-c", LESSON],
     }
     # Interleaved, so that a busy machine slows all. The first round only warms the disk cache.
     each = [[run(command, home) for command in commands.values()] for _ in range(rounds + 1)][1:]

@@ -28,11 +28,12 @@ import websocket
 from lab_driver import command, free_port, offline_page, wait_until_live
 from playwright.sync_api import expect
 
-from contextlab.course.catalogue import notebooks
+from contextlab.course.catalogue import find_lesson
 from contextlab.course.notebooks import PART, WIDGET
 from contextlab.jupyter.server import REFILL_SECONDS
 
 RECIPE = Path(__file__).parents[1] / "hub" / "jupyterhub_config.py"
+FIRST = find_lesson("start_here").notebook
 PATIENCE_SECONDS = 900
 _TRIAL = """
 load_subconfig({recipe!r})
@@ -164,30 +165,30 @@ def memory_mb(hub: Hub) -> dict[str, dict[str, float]]:
 
 
 def try_in_browser(hub: Hub) -> None:
-    """One more learner: signs in, lands in lesson 00, moves a slider, and saves."""
+    """One more learner: signs in, lands in the first lesson, moves a slider, and saves."""
     with offline_page() as (page, blocked):
         page.goto(f"http://127.0.0.1:{hub.port}/")
         page.get_by_label("Username").fill("visitor")
         page.get_by_label("Password").fill(hub.secret)
         page.get_by_label("Password").press("Enter")
-        wait_until_live(page, notebooks()["00"].name)
+        wait_until_live(page, FIRST.name)
         headline = page.locator(".contextlab-headline").first
         before = headline.inner_text()
         page.locator(".noUi-handle").first.press("End")
         expect(headline).not_to_have_text(before, timeout=60_000)
         command(page, "docmanager:save")
     assert not blocked, blocked
-    saved = (hub.folder / "visitor" / "contextlab" / notebooks()["00"].name).read_text()
-    assert saved != notebooks()["00"].read_text(), "nothing was saved"
+    saved = (hub.folder / "visitor" / "contextlab" / FIRST.name).read_text()
+    assert saved != FIRST.read_text(), "nothing was saved"
     assert WIDGET not in saved, "the save hook did not run"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--learners", type=int, default=20)
-    parser.add_argument("--lesson", default="01", choices=notebooks())
+    parser.add_argument("--lesson", default="the_window", type=find_lesson, help="its id or number")
     arguments = parser.parse_args()
-    learners, name = [f"learner{n}" for n in range(arguments.learners)], notebooks()[arguments.lesson].name
+    learners, name = [f"learner{n}" for n in range(arguments.learners)], arguments.lesson.notebook.name
     with (
         tempfile.TemporaryDirectory() as folder,
         running_hub(Path(folder)) as hub,
@@ -207,7 +208,9 @@ def main() -> None:
         total = sum(sum(kinds.values()) for kinds in sizes.values())
         print(f"Hub and proxy: {sizes['hub']['server']:.0f} MB. In all: {total:.0f} MB", flush=True)
         try_in_browser(hub)
-        print("In Chromium: signed in, ran lesson 00, moved a slider and saved, with no outside request")
+        print(
+            "In Chromium: signed in, ran the first lesson, moved a slider and saved, with no outside request"
+        )
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from typing import Any
 from lab_driver import close_notebook, command, offline_page, wait_until_live, wait_until_open
 from playwright.sync_api import Error, Page, Request, expect
 
-from contextlab.course.catalogue import LESSONS
+from contextlab.course.catalogue import LESSONS, find_lesson
 from contextlab.course.folder import edition
 from contextlab.simulation.models import model
 
@@ -134,7 +134,11 @@ def check_upload(page: Page) -> str:
     return "an uploaded transcript is reported on, and sent nowhere"
 
 
-EXTRA_CHECKS = {"00": check_progress, "01": check_nulls, "10": check_upload}
+EXTRA_CHECKS = {
+    find_lesson("start_here").notebook.name: check_progress,
+    find_lesson("the_window").notebook.name: check_nulls,
+    find_lesson("your_sessions").notebook.name: check_upload,
+}
 
 
 def main() -> None:
@@ -155,7 +159,7 @@ def main() -> None:
         for name in chosen:
             try:
                 print(f"{name}: {check_notebook(page, name)}", flush=True)
-                if extra := EXTRA_CHECKS.get(name[:2]):
+                if extra := EXTRA_CHECKS.get(name):
                     print(f"{name}: {extra(page)}", flush=True)
             except (AssertionError, Error) as error:
                 failed.append(name)

@@ -2,12 +2,14 @@
 
 import argparse
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
-from lab_driver import command, lab, offline_page, open_lesson
+from lab_driver import command, lab, offline_page, open_lesson, open_notebook
 from playwright.sync_api import Page
 
 from contextlab.course.catalogue import LESSONS
+from contextlab.course.folder import copy_lessons
 
 SLICE = 1420
 
@@ -32,11 +34,15 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--dark", action="store_true")
     parser.add_argument("--played", action="store_true", help=play.__doc__)
+    parser.add_argument("--unexecuted", action="store_true", help="show the saved pictures")
     arguments = parser.parse_args()
     name = next(LESSONS.glob(f"{arguments.notebook}*.ipynb")).name
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as home, lab(Path(home)) as address, offline_page() as (page, _):
-        open_lesson(page, address, name)
+    with tempfile.TemporaryDirectory() as home, ExitStack() as stack:
+        copy_lessons(Path(home, "contextlab"))
+        address = stack.enter_context(lab(Path(home), plain=arguments.unexecuted))
+        page, _ = stack.enter_context(offline_page())
+        (open_notebook if arguments.unexecuted else open_lesson)(page, address, name)
         if arguments.dark:
             command(page, "apputils:change-theme", theme="JupyterLab Dark")
             page.wait_for_selector("#jupyterlab-splash", state="detached")

@@ -1,7 +1,6 @@
 """What a notebook calls: `lesson = Lesson("quota")`, then `lesson.guess(...)`, `lesson.explore(...)` and so on."""
 
 import inspect
-from abc import ABC, abstractmethod
 from html import escape
 from importlib import import_module
 from pathlib import Path
@@ -18,7 +17,7 @@ from contextlab.course.figures import fill
 from contextlab.course.notebooks import GONE
 from contextlab.course.parts import Challenge, Exercise, Explorer, View
 from contextlab.course.prepared import guesses, opening
-from contextlab.course.questions import Question, Questions, questions
+from contextlab.course.questions import Question, questions
 from contextlab.course.saved import Bundle, saved_picture, saved_terminal, saved_view
 from contextlab.practice import Mission
 from contextlab.practice.shop import FREE
@@ -35,15 +34,17 @@ from .view import ViewWidget
 if TYPE_CHECKING:
     from contextlab.room.lesson import TeamLesson
 
-Opening = tuple[
-    dict[str, Any] | None, View, Bundle
-]  # an explorer's chart, its first view, and what a file keeps
+# An explorer's chart, its first view, and what a file keeps.
+Opening = tuple[dict[str, Any] | None, View, Bundle]
 
 
-class Parts(ABC):
-    """Puts the parts of a lesson, or of a workshop's own page, into a notebook."""
+class Lesson:
+    """Puts a lesson's parts into a notebook. `name` is its id, or its number."""
 
-    def __init__(self, source: "LessonSource | TeamLesson") -> None:
+    def __init__(self, name: str) -> None:
+        self._open(find_lesson(name))
+
+    def _open(self, source: "LessonSource | TeamLesson") -> None:
         self.source, self.id = source, source.id
         if shell := get_ipython():
             # Altair's own renderers need a CDN. By name, so that Altair is not imported for it.
@@ -51,17 +52,20 @@ class Parts(ABC):
             formatter.for_type_by_name("altair.vegalite.v6.api", "TopLevelMixin", _draw_offline)
             display(start_bar(self.id))
 
-    @abstractmethod
-    def _questions(self) -> Questions: ...
-
-    @abstractmethod
-    def _opening(self, name: str, explorer: Explorer) -> Opening: ...
-
-    @abstractmethod
-    def _still(self, mission: Mission) -> Bundle: ...
+    # A workshop's own page has no built files, and answers these four itself.
 
     def _guesses(self) -> list[Question]:
-        return self._questions().guess
+        return guesses(find_lesson(self.id))
+
+    def _quiz(self) -> list[Question]:
+        return questions(self.id).quiz
+
+    def _opening(self, name: str, explorer: Explorer) -> Opening:
+        spec, view = opening(find_lesson(self.id), name)
+        return spec, view, saved_view(explorer, spec, view)
+
+    def _still(self, mission: Mission) -> Bundle:
+        return saved_terminal(mission)
 
     def guess(self, name: str) -> Shown:
         by_id = {guess.id: guess for guess in self._guesses()}
@@ -70,10 +74,10 @@ class Parts(ABC):
         return self._ask("guess", "Guess first", [by_id[name]], name)
 
     def quiz(self) -> Shown:
-        return self._ask("quiz", "Quiz", self._questions().quiz, "")
+        return self._ask("quiz", "Quiz", self._quiz(), "")
 
     def explore(self, name: str) -> Shown:
-        if not (explorer := self.source.parts_of(Explorer).get(name)):
+        if not isinstance(explorer := self.source.parts.get(name), Explorer):
             return self._gone(name)
         spec, view, saved = self._opening(name, explorer)
         part = f"explorer/{name}"
@@ -83,7 +87,7 @@ class Parts(ABC):
         return Shown(live, saved, kind="explorer", name=name)
 
     def exercise(self, name: str) -> Shown:
-        if not (exercise := self.source.parts_of(Exercise).get(name)):
+        if not isinstance(exercise := self.source.parts.get(name), Exercise):
             return self._gone(name)
         task = fill(exercise.task, self.id)
         choices = [
@@ -94,7 +98,7 @@ class Parts(ABC):
         return Shown(live, saved_text("Exercise", body, task), kind="exercise", name=name)
 
     def mission(self, name: str) -> Shown:
-        if not (mission := self.source.parts_of(Mission).get(name)):
+        if not isinstance(mission := self.source.parts.get(name), Mission):
             return self._gone(name)
         folded = widgets.HTML(html.help_for(mission, self.id))
         live = restartable(
@@ -111,7 +115,7 @@ class Parts(ABC):
 
     def check(self, name: str, answer: Any) -> Shown:
         """Check an answer in code. None means that there is none yet."""
-        if not (challenge := self.source.parts_of(Challenge).get(name)):
+        if not isinstance(challenge := self.source.parts.get(name), Challenge):
             return self._gone(name)
         result, folded = challenge_result(challenge, answer, self.id, name), html.help_for(challenge, self.id)
 
@@ -155,27 +159,6 @@ class Parts(ABC):
                 "rename this notebook and start contextlab again."
             )
         return Shown(widgets.HTML(escape(line)), ({"text/plain": line}, {}), kind=GONE, name=name)
-
-
-class Lesson(Parts):
-    source: LessonSource
-
-    def __init__(self, name: str) -> None:
-        """`name` is the lesson's id, or its number."""
-        super().__init__(find_lesson(name))
-
-    def _guesses(self) -> list[Question]:
-        return guesses(find_lesson(self.id))
-
-    def _questions(self) -> Questions:
-        return questions(self.id)
-
-    def _opening(self, name: str, explorer: Explorer) -> Opening:
-        spec, view = opening(self.source, name)
-        return spec, view, saved_view(explorer, spec, view)
-
-    def _still(self, mission: Mission) -> Bundle:
-        return saved_terminal(mission)
 
 
 def _draw_offline(chart: Any) -> Bundle:

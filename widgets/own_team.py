@@ -165,15 +165,8 @@ def _files_in(path: Path) -> dict[str, bytes]:
     """A file, or a folder's JSON files, each read only as far as the limit."""
     if not path.exists():
         raise InputError(f"{path} does not exist")
-    found = []
-    for file in sorted(path.rglob("[!.]*.[jJ][sS][oO][nN]")) if path.is_dir() else [path]:
-        if file.is_file():
-            with file.open("rb") as opened:
-                head = opened.read(4096)
-                found.append(
-                    (file.name, head + opened.read(share.MOST_BYTES) if share.is_share(head) else head)
-                )
-    return named_apart({}, found)
+    files = sorted(path.rglob("[!.]*.[jJ][sS][oO][nN]")) if path.is_dir() else [path]
+    return named_apart({}, [(file.name, share.content_of(file)) for file in files if file.is_file()])
 
 
 def _confirmation(files: Mapping[str, str]) -> Panel:

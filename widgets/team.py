@@ -2,23 +2,28 @@
 
 from contextlab.course.controls import defaults
 from contextlab.course.parts import Explorer
-from contextlab.course.questions import Questions
+from contextlab.course.questions import Question
 from contextlab.course.saved import Bundle
 from contextlab.practice import Mission
 from contextlab.room.lesson import TeamLesson
 from contextlab.room.model import read_room
 
 from .frame import saved_line
-from .lesson import Opening, Parts
+from .lesson import Lesson, Opening
 
 
-class TeamParts(Parts):
+class TeamParts(Lesson):
     """A saved notebook keeps a line of text for each part: drawing its picture would take seconds."""
 
-    source: TeamLesson
+    def __init__(self) -> None:
+        self._team = TeamLesson(read_room())
+        self._open(self._team)
 
-    def _questions(self) -> Questions:
-        return self.source.questions
+    def _guesses(self) -> list[Question]:
+        return self._team.questions.guess
+
+    def _quiz(self) -> list[Question]:
+        return self._team.questions.quiz
 
     def _opening(self, name: str, explorer: Explorer) -> Opening:
         view = explorer.view(**defaults(explorer.controls))
@@ -29,4 +34,4 @@ class TeamParts(Parts):
 
 
 def your_team() -> TeamParts:
-    return TeamParts(TeamLesson(read_room()))
+    return TeamParts()

@@ -4,7 +4,7 @@ import datetime
 import textwrap
 from collections.abc import Iterator
 
-from contextlab.formats import aligned
+from contextlab.formats import aligned, wrapped
 
 from .layout import Bullets, Grid, Tip
 from .report import Audit
@@ -45,6 +45,4 @@ def _clipped(cell: str) -> str:
 
 
 def _wrapped(text: str, bullet: str = "") -> list[str]:
-    return textwrap.wrap(
-        text, _COLUMNS - 2, initial_indent=bullet, subsequent_indent=" " * len(bullet), break_on_hyphens=False
-    )
+    return wrapped(text, _COLUMNS - 2, bullet, " " * len(bullet))

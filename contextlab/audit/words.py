@@ -49,9 +49,15 @@ def saving_sentence(advice: Advice) -> str:
         return f"{title} changes nothing."
     shares = saving.shares() if saving.usd > 0 else [-share for share in saving.shares()]
     amount, share = usd(abs(saving.usd)), percent(shares[0])
-    if len({f"{each:z.0%}" for each in shares}) > 1:
-        share = f"{share}; {spread(shares)} over the assumptions"
-    return f"{title} saves {amount} ({share})." if saving.usd > 0 else f"{title} adds {amount} ({share})."
+    if len({f"{each:z.0%}" for each in shares}) == 1:
+        return f"{title} saves {amount} ({share})." if saving.usd > 0 else f"{title} adds {amount} ({share})."
+    if saving.usd > 0:
+        return f"{title} saves {amount} ({share}; {spread(shares)} over the assumptions)."
+    return (
+        f"{title} adds {amount} ({share}; {spread(shares)} over the assumptions)."
+        if saving.usd > 0
+        else f"{title} adds {amount} ({share})."
+    )
 
 
 def price_sentences(advice: Advice) -> list[str]:

@@ -1,9 +1,7 @@
 """Report what a project loads, what a compaction would cut, and which window is in force."""
 
 import argparse
-import io
 import json
-import sys
 
 from contextlab.inspection import inspect_project
 from contextlab.inspection.text import render
@@ -32,8 +30,6 @@ def run(arguments: argparse.Namespace) -> int:
         version=arguments.client_version,
         autocompact=arguments.autocompact,
     )
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every heading or name
-        sys.stdout.reconfigure(errors="backslashreplace")
     print(
         json.dumps(report.as_json(), indent=2) if arguments.json else render(report, everything=arguments.all)
     )

@@ -3,7 +3,6 @@
 import argparse
 import datetime
 import json
-import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -50,18 +49,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.as_version is not None:
         facts.release(arguments.as_version)
     if arguments.record:
-        refuse_foreign_file(arguments.record.expanduser(), SIGNATURE)
-    # Told to end, unwind as for Ctrl+C, so that the client and its folder go too.
-    endings = (number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP"))
-    handlers = {number: signal.signal(number, signal.default_int_handler) for number in endings}
-    try:
-        recording = _observe(
-            RealClient(arguments.client, arguments.timeout), arguments.only or checks.SECTIONS
-        )
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-
+        refuse_foreign_file(arguments.record, SIGNATURE)
+    recording = _observe(RealClient(arguments.client, arguments.timeout), arguments.only or checks.SECTIONS)
     facts_version = arguments.as_version or recording.client
     results = checks.compare(recording.outcomes, recording.cases, facts_version)
     if arguments.json:
@@ -69,7 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         print(report.as_text(recording.client, facts_version, results))
     if arguments.record:
-        write_own_file(arguments.record.expanduser(), recording.as_json(), SIGNATURE)
+        write_own_file(arguments.record, recording.as_json(), SIGNATURE)
     return 0 if all(check.agrees for check in results) else 1
 
 

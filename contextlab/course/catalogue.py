@@ -43,6 +43,10 @@ class LessonSource(msgspec.Struct, frozen=True, forbid_unknown_fields=True, dict
         return COURSE / self.id
 
     @property
+    def text(self) -> str:
+        return (self.folder / "lesson.md").read_text(encoding="utf-8-sig")
+
+    @property
     def notebook(self) -> Path:
         return LESSONS / f"{self.number}-{self.id.replace('_', '-')}.ipynb"
 

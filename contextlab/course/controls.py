@@ -23,8 +23,8 @@ def named(option_id: str, label: str) -> str:
     return text
 
 
-def model_named(name: str | None = None) -> str:
-    return named(model(name).id, model(name).name)
+def model_options(*names: str) -> dict[str, str]:
+    return {model(name).name: model(name).id for name in names}
 
 
 def plain_id(value: Any) -> str:
@@ -51,10 +51,13 @@ class Control:
             for label, value in self.options.items()
         }
 
+    def label_of(self, value: Any) -> str:
+        return next(label for label, option in self.options.items() if option == value)
+
     def id_of(self, value: Any) -> str:
         """A text box gives its text."""
-        found = (option_id for option_id, label in self.labels.items() if self.options[label] == value)
-        return next(found) if self.options else str(value)
+        ids = {label: option_id for option_id, label in self.labels.items()}
+        return ids[self.label_of(value)] if self.options else str(value)
 
 
 def _control(
@@ -71,6 +74,11 @@ def slider(
     name: str, label: str, values: Iterable[Any], default: Any = None, show: Callable[[Any], str] = str
 ) -> Control:
     return _control("slider", name, label, {show(value): value for value in values}, default)
+
+
+def steps(labels: Mapping[str, str]) -> Control:
+    """A slider named "step" through a story. `labels` has the words for each step's id."""
+    return slider("step", "Step", labels, show=lambda step: f"{list(labels).index(step) + 1}. {labels[step]}")
 
 
 def buttons(
@@ -95,6 +103,11 @@ def text_box(name: str, label: str, default: str = "") -> Control:
 
 def defaults(controls: Iterable[Control]) -> dict[str, Any]:
     return {control.name: control.default for control in controls}
+
+
+def shown(controls: Iterable[Control], values: Mapping[str, Any]) -> dict[str, str]:
+    """A setting as the learner sees it, without the text boxes."""
+    return {control.label: control.label_of(values[control.name]) for control in controls if control.options}
 
 
 def stored(controls: Iterable[Control], values: Mapping[str, Any]) -> dict[str, str]:

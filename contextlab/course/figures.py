@@ -46,11 +46,3 @@ def fill(text: str, lesson: str | None = None) -> str:
     """Put each figure's value in its place."""
     text = re.sub(r"\s+(?=\{\{ badge\()", "", text)  # a badge that shows brings its own space
     return JINJA.from_string(text).render(names(lesson)) if "{" in text else text
-
-
-def bare_figures(text: str) -> list[str]:
-    """Quantities that were typed and not computed. One that is no fact is written {{ "20 minutes" }}."""
-    without_figures = re.sub(r"\{\{.*?\}\}", " ", text)
-    prose = re.sub(r"```.*?```|`[^`\n]*`|\]\([^)]*\)", " ", without_figures, flags=re.DOTALL)
-    units = r"[kM]\b|%|×|\s(?:USD|tokens|lines|characters|seconds|minutes|hours)\b"
-    return re.findall(rf"\d[\d,.]*(?:{units})|\d{{1,3}}(?:,\d{{3}})+", prose)

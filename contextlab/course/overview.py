@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from .catalogue import LessonSource, tracks
 from .exam import edition, old_edition
 from .figures import JINJA
+from .frame import frame_of
 from .questions import written_questions
 
 _PLACED = re.compile(r'^lesson\.(guess|exercise|mission|check|quiz)\((?:"([^"]+)")?', re.MULTILINE)
@@ -45,9 +46,8 @@ def outline(lesson: LessonSource) -> Outline:
             parts += [f"{'challenge' if kind == 'check' else kind}/{each}" for each in names]
         return parts
 
-    source = (lesson.folder / "lesson.md").read_text(encoding="utf-8-sig")
-    core, _, deeper = source.partition("\n## Go deeper")
-    return Outline(parts_in(core), parts_in(deeper))
+    frame = frame_of(lesson.text)
+    return Outline(parts_in(frame.opening + frame.core + frame.key_points), parts_in(frame.deeper))
 
 
 def overview_html(only: Collection[str] = (), own: OwnPage | None = None) -> str:

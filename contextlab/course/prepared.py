@@ -60,7 +60,7 @@ def prepare(lesson: LessonSource) -> str:
         for name, part in explorers.items()
         if part.spec
     }
-    placed = re.findall(r'lesson\.explore\("([^"]+)"', (lesson.folder / "lesson.md").read_text("utf-8-sig"))
+    placed = re.findall(r'lesson\.explore\("([^"]+)"', lesson.text)
     openings = {}
     for name in [name for name in placed if name in explorers][:1]:
         view = explorers[name].view(**defaults(explorers[name].controls))

@@ -16,6 +16,7 @@ from contextlab.practice.still import still
 
 from . import html
 from .catalogue import LESSONS
+from .controls import defaults, shown
 from .notebooks import PART
 from .parts import Explorer, View
 
@@ -26,12 +27,8 @@ def saved_view(explorer: Explorer, spec: dict[str, Any] | None, view: View) -> B
     frame = html.frame(view)
     # nbval ignores pictures. It does compare this digest, which changes whenever the picture would.
     digest = hashlib.sha256(json.dumps([frame, spec], sort_keys=True).encode()).hexdigest()[:16]
-    settings = "; ".join(
-        f"{control.label}: {label}"
-        for control in explorer.controls
-        for label, value in control.options.items()
-        if value == control.default
-    )
+    opening = shown(explorer.controls, defaults(explorer.controls))
+    settings = "; ".join(f"{control}: {option}" for control, option in opening.items())
     above = [("note", f"To change it, choose Run > Run All Cells. {settings}")] if settings else []
     below: list[Line] = [("code", "\n".join(aligned(view.table)))] if view.table else []
     for panel in view.panels:

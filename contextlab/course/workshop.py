@@ -10,7 +10,7 @@ from contextlab.simulation.errors import one_of
 from contextlab.simulation.facts import read_toml
 
 from .catalogue import find_lesson
-from .controls import defaults, plain_id
+from .controls import defaults, plain_id, shown
 from .figures import fill
 from .parts import Exercise, Explorer
 from .questions import Option, Question, questions
@@ -117,10 +117,4 @@ def _typed(mission: Mission, steps: list[DemoStep]) -> Iterator[Played]:
 
 def right_settings(exercise: Exercise) -> Mapping[str, Any]:
     """The labels of an answer that passes. A text box has none."""
-    setting = {**defaults(exercise.controls), **exercise.right}
-    return {
-        control.label: label
-        for control in exercise.controls
-        for label, value in control.options.items()
-        if value == setting[control.name]
-    }
+    return shown(exercise.controls, {**defaults(exercise.controls), **exercise.right})

@@ -1,6 +1,5 @@
 """A notebook's cells as HTML that needs no kernel."""
 
-import re
 from collections.abc import Collection, Iterator
 from html import escape
 from pathlib import Path
@@ -31,8 +30,6 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 TEMPLATES.globals["html"] = html
-# Lessons have one sentence on a line. One that names Jupyter's key is not true of this file.
-_ABOUT_RUNNING = re.compile(r"^.*Shift\+Enter.*\n?", re.MULTILINE)
 
 
 def notebook_html(path: Path, listed: Collection[str] = (), own: OwnPage | None = None) -> str:
@@ -55,7 +52,7 @@ def macro(name: str, *arguments: Any) -> str:
 
 def _cell(cell: Any, lesson: str, listed: Collection[str], own: OwnPage | None) -> Iterator[str]:
     if cell.cell_type == "markdown":
-        yield html.markdown(_ABOUT_RUNNING.sub("", cell.source))
+        yield html.markdown(cell.source)
     elif cell.cell_type == "code":
         if code := own_code(cell):
             yield macro("code", code)

@@ -17,27 +17,17 @@ class Owner(StrEnum):
 
 
 class Flaw(NamedTuple):
-    """What a check finds. `path` is empty, and `line` None, where there is none."""
+    """What a check finds. `kind` is a stable name for scripts."""
 
     weight: Weight
     kind: str
-    path: str
+    path: str  # empty where there is none
     line: int | None
     message: str
     mend: str  # the same for all flaws of one cause, so that they fold into one
-
-
-class ProjectFinding(NamedTuple):
-    """A flaw, with whose it is. `kind` is a stable name for scripts."""
-
-    weight: Weight
-    kind: str
-    path: str
-    line: int | None
-    message: str
-    mend: str
-    lesson: str  # its number
-    owner: Owner
+    # The report fills these in.
+    lesson: str = ""  # its number
+    owner: Owner = Owner.TEAM
 
     @property
     def fails_check(self) -> bool:

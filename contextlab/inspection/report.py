@@ -13,7 +13,7 @@ from . import cuts, file_checks, setting_checks
 from .cuts import Cut
 from .disk import Machine
 from .extensions import ListedHook, Server
-from .finding import LESSON_OF, Flaw, Owner, ProjectFinding, Weight
+from .finding import LESSON_OF, Flaw, Owner, Weight
 from .setting_checks import WindowSetting
 from .survey import Survey
 
@@ -52,7 +52,7 @@ class ProjectReport:
     client_version: str
     window: WindowInForce
     items: list[Entry]
-    findings: list[ProjectFinding]
+    findings: list[Flaw]
     mcp_servers: list[Server]
     hooks: list[ListedHook]
 
@@ -62,11 +62,11 @@ class ProjectReport:
         return sum(item.tokens for item in self.items if item.loads is Loads.START)
 
     @property
-    def serious(self) -> list[ProjectFinding]:
+    def serious(self) -> list[Flaw]:
         return [finding for finding in self.findings if finding.weight is Weight.SERIOUS]
 
     @property
-    def failing(self) -> list[ProjectFinding]:
+    def failing(self) -> list[Flaw]:
         """What fails --check."""
         return [finding for finding in self.findings if finding.fails_check]
 
@@ -118,11 +118,11 @@ def inspect_project(
     )
 
 
-def _finding(flaw: Flaw, survey: Survey) -> ProjectFinding:
+def _finding(flaw: Flaw, survey: Survey) -> Flaw:
     owner = survey.owners.of(flaw.path)
     if owner is Owner.OTHERS and flaw.weight is Weight.SERIOUS and flaw.kind != "invalid-settings":
         flaw = flaw._replace(weight=Weight.WARNING)
-    return ProjectFinding(*flaw, number_of(LESSON_OF[flaw.kind]), owner)
+    return flaw._replace(lesson=number_of(LESSON_OF[flaw.kind]), owner=owner)
 
 
 def _entry(item: Item, cut: Cut | None, survey: Survey) -> Entry:

@@ -10,7 +10,7 @@ from contextlab.simulation import Fate
 from contextlab.simulation.loading import Loads
 from contextlab.simulation.window import DEFAULT
 
-from .finding import Owner, ProjectFinding, Weight
+from .finding import Flaw, Owner, Weight
 from .report import Entry, ProjectReport
 
 WIDTH = 90
@@ -61,7 +61,7 @@ def _place(path: str, line: int | None, report: ProjectReport) -> str:
     return brief(path, report) + (f":{line}" if line else "")
 
 
-def tally(findings: list[ProjectFinding]) -> str:
+def tally(findings: list[Flaw]) -> str:
     counts = Counter(finding.weight for finding in findings)
     plurals = {Weight.SERIOUS: "serious", Weight.WARNING: "warnings", Weight.ADVICE: "advice"}
     return ", ".join(counted(counts[w], w, plurals[w]) for w in Weight if counts[w]) or "none"
@@ -83,7 +83,7 @@ def finding_lines(report: ProjectReport, *, everything: bool = False) -> list[st
     return lines
 
 
-def _cause_lines(found: list[ProjectFinding], most: int, report: ProjectReport) -> Iterator[str]:
+def _cause_lines(found: list[Flaw], most: int, report: ProjectReport) -> Iterator[str]:
     first = found[0]
     times = f", {len(found):,} times" if found[1:] else ""
     heading = f"{first.weight}: {first.kind}{times}{OWNERS[first.owner] if first.path else ''}"
@@ -97,15 +97,17 @@ def _cause_lines(found: list[ProjectFinding], most: int, report: ProjectReport) 
     for message, where in places.items():
         yield from _wrapped(f"{', '.join(where)}: {message}" if where else message, 2, 2)
     if found[most:]:
-        yield f"  There {'is' if len(found) == most + 1 else 'are'} {len(found) - most:,} more."
+        yield f"  There are {len(found) - most:,} more." if found[most + 1 :] else "  There is 1 more."
     yield from _wrapped(f"Fix (lesson {first.lesson}): {first.mend}", 2, 2)
 
 
 def window_lines(report: ProjectReport) -> Iterator[str]:
     window = report.window
-    fires = f"compacts at {window.trigger_tokens:,}" if window.trigger_tokens else "auto-compaction is off"
     source = "the model's default" if window.source == DEFAULT else window.source
-    yield f"Auto-compact window: {window.tokens:,} tokens, from {source}; {fires}"
+    if window.trigger_tokens:
+        yield f"Auto-compact window: {window.tokens:,} tokens, from {source}; compacts at {window.trigger_tokens:,}"
+    else:
+        yield f"Auto-compact window: {window.tokens:,} tokens, from {source}; auto-compaction is off"
     for found in window.settings:
         place = f" ({_place(found.path, found.line, report)})" if found.path else ""
         yield f"  {found.outcome:<8}{found.written} in {found.source}{place}"

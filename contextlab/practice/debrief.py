@@ -87,9 +87,10 @@ def advice(end: Moment, scenes: int | None = None) -> str:
     suggestion = f"Try “{choice}” in step {number + 1}."
     if not mission.scenes[number].best:
         suggestion = f"Try going on with no command in step {number + 1}."
+    if now[0] and not lost:
+        return f"{suggestion} With that one change you reach every goal."
     if lost < now[0]:
-        reached = "every goal" if not lost else counted(now[0] - lost, "more goal")
-        return f"{suggestion} With that one change you reach {reached}."
+        return f"{suggestion} With that one change you reach {counted(now[0] - lost, 'more goal')}."
     if lost == now[0] and figure < now[1] and written(figure) != written(now[1]):
         return f"{suggestion} That one change brings {written(now[1])} down to {written(figure)}."
     if now[0] and differing:

@@ -129,10 +129,11 @@ class Mission:
     @property
     def solution(self) -> str:
         """Markdown."""
-        choices = (f"**{scene.label(scene.best)}**" if scene.best else "just go on" for scene in self.scenes)
-        return " ".join(
-            [*(f"Step {number}: {choice}." for number, choice in enumerate(choices, 1)), self.lesson]
+        steps = (
+            f"Step {number}: **{scene.label(scene.best)}**." if scene.best else f"Step {number}: just go on."
+            for number, scene in enumerate(self.scenes, 1)
         )
+        return " ".join([*steps, self.lesson])
 
     def par_lines(self, first: int = 0, end: int | None = None) -> list[str]:
         return [line for scene in self.scenes[first:end] for line in scene.lines(scene.best)]

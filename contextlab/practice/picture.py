@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from contextlab.formats import counted, duration, number, percent, short, usd
 from contextlab.simulation import Block, Category, Fate, InputError, Role
@@ -35,7 +35,13 @@ _ROLE_FATES = {
     Role.EDIT: "A summary usually names the files that Claude has edited.",
     Role.SUMMARY: "At the next compaction it folds into a new summary. What it quotes is then usually lost.",
 }
-_WAITING = {Loads.ON_TOUCH: "on touch", Loads.ON_USE: "on use", Loads.NEVER: "never loads"}
+# A file's state: its look, and the words for it.
+_LOADED, _CUT, _EDITED = ("loaded", "loaded"), ("changed", "cut"), ("changed", "edited")
+_WAITING = {
+    Loads.ON_TOUCH: ("waiting", "on touch"),
+    Loads.ON_USE: ("waiting", "on use"),
+    Loads.NEVER: ("waiting", "never loads"),
+}
 
 
 def colour(name: str) -> str:
@@ -177,16 +183,30 @@ def _excerpt(text: str, followed: Followed) -> list[str]:
     return re.split(f"({'|'.join(present)})", shown) if present else [shown]
 
 
-def _disk(play: Play, followed: Followed) -> list[Data]:
-    def entry(path: str, name: str, tokens: int, category: str, state: str, about: str, text: str) -> Data:
-        return {
-            "key": path, "path": path, "name": name, "weight": tokens, "size": short(tokens), "state": state,
-            "look": {"loaded": "loaded", "cut": "changed", "edited": "changed"}.get(state, "waiting"),
-            "colour": colour(category), "marks": _marks([text], followed), "about": [about],
-            "text": _excerpt(text, followed),
-        }  # fmt: skip
+class _OnDisk(NamedTuple):
+    path: str
+    name: str
+    category: Category
+    state: tuple[str, str]
+    about: str
+    text: str
+    tokens: int = 0
 
+
+def _disk(play: Play, followed: Followed) -> list[Data]:
+    return [
+        {
+            "key": path, "path": path, "name": name, "weight": tokens, "size": short(tokens), "state": state,
+            "look": look, "colour": colour(category), "marks": _marks([text], followed), "about": [about],
+            "text": _excerpt(text, followed),
+        }
+        for path, name, category, (look, state), about, text, tokens in _on_disk(play, followed)
+    ]  # fmt: skip
+
+
+def _on_disk(play: Play, followed: Followed) -> Iterator[_OnDisk]:
     loaded = {(block.path, block.fate): block.text for block in play.context if block.path}
+    files, size = play.project.files, play.model.tokens_in
     items: dict[str, Item] = {}
     for item in play.inventory():
         if item.path not in items or item.fate is Fate.HEAD:
@@ -202,63 +222,34 @@ def _disk(play: Play, followed: Followed) -> list[Data]:
         ),
     )
     shown = {item.path for item in ranked[: _DISK_FILES - (len(items) > _DISK_FILES)]}
-    entries = []
     for path, item in items.items():
         if path in shown:
-            text, in_window = play.project.files.get(path, item.text), loaded.get((path, item.fate))
-            state = _WAITING.get(item.loads, "edited")
-            if in_window is not None:
-                is_cut = (
-                    item.fate is Fate.HEAD and in_window == item.text[: play.client.skill_head_characters]
-                )
-                state = "loaded" if in_window == item.text else "cut" if is_cut else "edited"
-            about = f"{path}. {_FATES[item.fate]}"
-            tokens = play.model.tokens_in(item.text)
-            entries.append(entry(path, tiles.short_path(path), tokens, item.category, state, about, text))
-    if rest := [item for path, item in items.items() if path not in shown]:
-        tokens, text = (
-            sum(play.model.tokens_in(item.text) for item in rest),
-            "\n".join(item.path for item in rest),
-        )
-        about = "There is no room to show these files one by one."
-        entries.append(
-            entry("", f"{len(rest)} more files", tokens, Category.SYSTEM, "not shown", about, text)
-        )
-    for path in [
-        path for path in play.project.files if path not in items and not path.startswith(("~", "/"))
-    ][-2:]:
-        text, about = play.project.files[path], f"{path}. It enters the window only when Claude reads it."
-        entries.append(
-            entry(
-                path,
-                tiles.short_path(path),
-                play.model.tokens_in(text),
-                Category.TOOL_OUTPUT,
-                "on use",
-                about,
-                text,
-            )
-        )
+            state, about = _state(item, loaded.get((path, item.fate)), play), f"{path}. {_FATES[item.fate]}"
+            text = files.get(path, item.text)
+            yield _OnDisk(path, tiles.short_path(path), item.category, state, about, text, size(item.text))
+    if rest := {path: size(item.text) for path, item in items.items() if path not in shown}:
+        name, about = f"{len(rest)} more files", "There is no room to show these files one by one."
+        state = "waiting", "not shown"
+        yield _OnDisk("", name, Category.SYSTEM, state, about, "\n".join(rest), sum(rest.values()))
+    for path in [path for path in files if path not in items and not path.startswith(("~", "/"))][-2:]:
+        name, about = tiles.short_path(path), f"{path}. It enters the window only when Claude reads it."
+        state = _WAITING[Loads.ON_USE]
+        yield _OnDisk(path, name, Category.TOOL_OUTPUT, state, about, files[path], size(files[path]))
     for hook in play.project.hooks:
+        name, state = f"Hook: {hook.contains or hook.matcher}", ("waiting", "runs outside")
         about = "A hook is a script that Claude Code runs. It does not depend on what is in the window."
-        entries.append(
-            entry(
-                "",
-                f"Hook: {hook.contains or hook.matcher}",
-                0,
-                Category.SYSTEM,
-                "runs outside",
-                about,
-                source.literal(hook),
-            )
-        )
+        yield _OnDisk("", name, Category.SYSTEM, state, about, source.literal(hook))
     for name, messages in [saved for saved in play.conversations.items() if saved[1]][-2:]:
-        about, text = (
-            f"/resume {name} brings this conversation back.",
-            _listing([b for b in messages if b.text]),
-        )
-        entries.append(entry("", name, tokens_of(messages), Category.CHAT, "for /resume", about, text))
-    return entries
+        about, state = f"/resume {name} brings this conversation back.", ("waiting", "for /resume")
+        text = _listing([block for block in messages if block.text])
+        yield _OnDisk("", name, Category.CHAT, state, about, text, tokens_of(messages))
+
+
+def _state(item: Item, in_window: str | None, play: Play) -> tuple[str, str]:
+    if in_window is None:
+        return _WAITING.get(item.loads, _EDITED)
+    is_cut = item.fate is Fate.HEAD and in_window == item.text[: play.client.skill_head_characters]
+    return _LOADED if in_window == item.text else _CUT if is_cut else _EDITED
 
 
 def _watched(moment: Moment) -> list[tuple[str, str]]:

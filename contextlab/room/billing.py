@@ -35,15 +35,21 @@ def break_explorer(room: Room) -> Explorer:
             "After the break": back,
             "/compact before it": after(minutes, compacts=True),
         }
-        state = "still warm" if back.cache_read_tokens > morning.context.tokens / 2 else "cold"
-        note = f"Each bar is your next request, with {short(morning.context.tokens)} tokens in the context."
-        return View(
-            f"{room.pays} keeps the cache for {duration(morning.cache.minutes)}. After {duration(minutes)} it is "
-            f"{state}, and the next request {_price(room, back)}.",
-            {"costs": cost_rows(cases)},
-            note=f"{note} The last one includes the summary."
-            + ("" if room.billing == "api" else " The size of a plan, and its formula, are assumptions."),
+        is_warm = back.cache_read_tokens > morning.context.tokens / 2
+        sentences = [
+            f"{room.pays} keeps the cache for {duration(morning.cache.minutes)}.",
+            f"After {duration(minutes)} it is still warm."
+            if is_warm
+            else f"After {duration(minutes)} it is cold.",
+            _price(room, back),
+        ]
+        note = (
+            f"Each bar is your next request, with {short(morning.context.tokens)} tokens in the context. "
+            "The last one includes the summary."
         )
+        if room.billing != "api":
+            note += " The size of a plan, and its formula, are assumptions."
+        return View(" ".join(sentences), {"costs": cost_rows(cases)}, note=note)
 
     most_usd = 1.15 * max(after(BREAKS[-1], compacts=compacts).cost_usd for compacts in (True, False))
     return Explorer(
@@ -53,8 +59,11 @@ def break_explorer(room: Room) -> Explorer:
 
 def _price(room: Room, requests: Ledger) -> str:
     if room.billing == "api":
-        return f"costs {usd(requests.cost_usd)}"
+        return f"The next request costs {usd(requests.cost_usd)}."
     quota = Quota(room.plan)
+    units = quota.units(requests)
     if plans()[room.plan].five_hour_limit:
-        return f"uses about {percent(quota.units(requests) / quota.five_hour_units)} of your five-hour limit"
-    return f"uses about {quota.units(requests) / quota.weekly_units:.2%} of your weekly limit"
+        return (
+            f"The next request uses about {percent(units / quota.five_hour_units)} of your five-hour limit."
+        )
+    return f"The next request uses about {units / quota.weekly_units:.2%} of your weekly limit."

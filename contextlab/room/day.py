@@ -19,6 +19,8 @@ from .text import literal
 Steps = Sequence[Mapping[str, Any]]
 COMPACT, FOCUS, CLEAR = "/compact", "/compact #1", "/clear"
 _LABELS = {COMPACT: "/compact", FOCUS: "/compact with a focus", CLEAR: "/clear"}
+_BEFORE_BREAK = {COMPACT: "/compact before the break", FOCUS: "/compact with a focus before the break"}
+_AFTER_BREAK = {COMPACT: "/compact after the break", FOCUS: "/compact with a focus after the break"}
 _TIE_SHARE = 0.02
 _SAME_WORK = "The simulation does the same work after each choice, and counts API list prices."
 
@@ -34,9 +36,8 @@ class Way(NamedTuple):
 
     @property
     def outcome(self) -> str:
-        return f"That costs {usd(self.ledger.cost_usd)}" + (
-            "." if self.keeps else ", and the sentence is lost."
-        )
+        cost = usd(self.ledger.cost_usd)
+        return f"That costs {cost}." if self.keeps else f"That costs {cost}, and the sentence is lost."
 
 
 def play_steps(day: Play, steps: Steps) -> None:
@@ -105,13 +106,13 @@ class Day:
 
     @cached_property
     def ways(self) -> list[Way]:
-        when = " before the break" if self.break_minutes else ""
-        ways = [self._way("go-on", "Just go on", ""), self._way("compact", f"/compact{when}", COMPACT)]
+        labels = _BEFORE_BREAK if self.break_minutes else _LABELS
+        ways = [self._way("go-on", "Just go on", ""), self._way("compact", labels[COMPACT], COMPACT)]
         if not ways[-1].keeps:
-            ways.append(self._way("focus", f"/compact with a focus{when}", FOCUS))
+            ways.append(self._way("focus", labels[FOCUS], FOCUS))
         if self.break_minutes:
             line = ways[-1].choices[0]
-            ways.append(self._way("later", f"{_LABELS[line]} after the break", "", line))
+            ways.append(self._way("later", _AFTER_BREAK[line], "", line))
         return [*ways, self._way("clear", "/clear", CLEAR)]
 
     @cached_property

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from contextlab.course.controls import slider
 from contextlab.course.parts import Explorer, LessonPart
@@ -18,8 +18,6 @@ from .model import NOTEBOOK, TITLE, OwnQuestion, Room
 from .scenarios import scenario_day
 from .set_up import set_up_day, start_up
 from .text import literal
-
-P = TypeVar("P")
 
 
 class Cell(NamedTuple):
@@ -51,9 +49,6 @@ class TeamLesson:
             window = slider("window", "Auto-compact window", sorted(room.team), max(room.team), short)
             parts["team"] = Explorer([window], lambda window: room.team[window], savings_chart)
         return parts
-
-    def parts_of(self, kind: type[P]) -> dict[str, P]:
-        return {name: part for name, part in self.parts.items() if isinstance(part, kind)}
 
     @cached_property
     def questions(self) -> Questions:

@@ -44,9 +44,9 @@ class Settings:
         return [entry for found in lists for entry in found if isinstance(entry, str)]
 
     def variables(self, name: str) -> list[tuple[str, str]]:
-        """Every place that sets a variable, the winner first. A file's `env` overwrites the shell's."""
-        places = [(f"env in {scope} settings", table(file, "env")) for scope, file in self.files()]
-        return [(place, str(env[name])) for place, env in [*places, ("shell", self.env)] if name in env]
+        """Each scope that sets a variable, with its text, the winner first. The shell is "", and comes last."""
+        places = [*((scope, table(file, "env")) for scope, file in self.files()), ("", self.env)]
+        return [(scope, str(env[name])) for scope, env in places if name in env]
 
     def variable(self, name: str) -> str:
         return next((text for _, text in self.variables(name)), "")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from .errors import InputError
 from .facts import Client
 from .models import EXTENDED, Model
-from .settings import SCOPES, Json, Settings, table
+from .settings import Json, Settings, table
 
 VARIABLE = "CLAUDE_CODE_AUTO_COMPACT_WINDOW"
 PERCENT = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"
@@ -100,21 +100,23 @@ def after_command(settings: Settings, text: str, model: Model, client: Client) -
     return replace(settings, flag=None, user={**settings.user, **change})
 
 
+def _place(scope: str) -> str:
+    return f"env in {scope} settings" if scope else "shell"
+
+
 def _candidates(settings: Settings, model: Model, client: Client, default: int) -> Iterator[Candidate]:
     low, high = client.min_window_tokens, client.max_window_tokens
     largest = math.inf if client.clamps_large_window else high
-    keys: dict[str, tuple[str, ...]] = {
-        f"env in {scope} settings": (scope, "env", VARIABLE) for scope in SCOPES
-    }
     variables = settings.variables(VARIABLE)
-    for place, text in variables:
-        source, tokens, at = f"{VARIABLE} ({place})", _amount(text), keys.get(place, ())
+    for scope, text in variables:
+        source, tokens = f"{VARIABLE} ({_place(scope)})", _amount(text)
+        at: tuple[str, ...] = (scope, "env", VARIABLE) if scope else ()
         if not text:
             continue
         if not tokens:
             yield Candidate(source, text, None, "not a size", at)
         elif not _amount(variables[0][1]):
-            yield Candidate(source, text, None, f"overwritten by {variables[0][0]}", at)
+            yield Candidate(source, text, None, f"overwritten by {_place(variables[0][0])}", at)
         else:
             clamped = min(max(tokens, low), high)
             yield Candidate(

@@ -5,18 +5,10 @@ from typing import Any
 from contextlab.charts.common import Rows
 from contextlab.charts.theme import COLOURS
 from contextlab.course.parts import View
-from contextlab.formats import percent, short, signed
-from contextlab.team.comparison import (
-    NOISE_SHARE,
-    WINDOWS,
-    AssumedCase,
-    Billing,
-    Effect,
-    Impact,
-    Team,
-    WindowOption,
-)
-from contextlab.team.wording import evidence, ranking_sentence, saving_sentence, span, window_rows
+from contextlab.formats import extent, percent, short, signed
+
+from .comparison import NOISE_SHARE, WINDOWS, AssumedCase, Billing, Effect, Impact, Team, WindowOption
+from .wording import evidence, ranking_sentence, saving_sentence, window_rows
 
 BILLINGS = {"By the token (API)": Billing.API, "By subscription (quota)": Billing.QUOTA}
 _LINES = {
@@ -78,7 +70,11 @@ def members_view(team: Team, window: int | None, billing: Billing) -> View:
     option = team.option(window, billing)
     headline = saving_sentence(option, billing)
     if any(option.team.savings) and not option.who(Effect.STOPS):
-        headline += f" With other assumptions, the team saves {span(option.team)}."
+        savings = extent(option.team.savings, signed)
+        if option.team.may(Effect.STOPS):
+            headline += f" With other assumptions, the team saves {savings}, or stops."
+        else:
+            headline += f" With other assumptions, the team saves {savings}."
     return View(
         headline,
         _data(_member_rows(option)),

@@ -8,11 +8,10 @@ from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace as changed
 
 from .limits import Refusal
 from .prices import known_model, shown_name
-from .sessions import Call, LoggedSession, Thread, Totals, Usage
+from .sessions import Call, LoggedSession, Totals
 from .share import midnight
 from .unlogged import price_summary
 
@@ -100,26 +99,10 @@ class History:
     def with_unknown_as(self, model_id: str) -> "History":
         """For a model behind a name of the cloud or the company, which only its user knows."""
 
-        def usage(old: Usage) -> Usage:
-            return old if known_model(old.model) else changed(old, model=model_id)
-
         def call(old: Call) -> Call:
-            return changed(old, usage=usage(old.usage), extra_passes=tuple(map(usage, old.extra_passes)))
+            return old.renamed(lambda logged: logged if known_model(logged) else model_id)
 
-        def thread(old: Thread) -> Thread:
-            calls = list(map(call, old.calls))
-            return changed(old, calls=calls, compactions=[price_summary(c, calls) for c in old.compactions])
-
-        sessions = [
-            replace(
-                s,
-                main=thread(s.main),
-                subagents=list(map(thread, s.subagents)),
-                summaries=list(map(call, s.summaries)),
-            )
-            for s in self.sessions
-        ]
-        return replace(self, sessions=sessions)
+        return replace(self, sessions=[session.rewritten(call, price_summary) for session in self.sessions])
 
     def __repr__(self) -> str:
         return f"{len(self.sessions):,} sessions, {self.totals.requests:,} requests"

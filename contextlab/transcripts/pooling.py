@@ -10,8 +10,8 @@ from msgspec.structs import replace as changed
 from .sessions import Call, LoggedSession, Thread
 from .share import shifted
 
-_TELLING_REQUESTS = 3  # fewer can agree by chance, as in CI runs that open alike
-_SHORT_FIGURES = 2 * (_TELLING_REQUESTS - 1)
+TELLING_REQUESTS = 3  # fewer can agree by chance, as in CI runs that open alike
+_SHORT_FIGURES = 2 * (TELLING_REQUESTS - 1)
 _Figures = tuple[int, int, int] | int  # a request is its input, and then its output
 
 
@@ -53,7 +53,7 @@ def without_repeats(files: Sequence[list[LoggedSession]]) -> list[LoggedSession]
                         others.pop()
                     if not others:
                         del by_file[file]
-                    elif requests >= _TELLING_REQUESTS or (
+                    elif requests >= TELLING_REQUESTS or (
                         is_one_persons(origins[index], file)
                         and (at or pooled[others[-1]].day == pooled[index].day)
                     ):

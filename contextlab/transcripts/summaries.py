@@ -13,7 +13,7 @@ from contextlab.simulation.real_summaries import words
 
 from . import share
 from .conversation import ConversationCut, Tree
-from .reading import HEAD_BYTES, Progress, files_at, quietly
+from .reading import Progress, files_at, quietly
 
 _METHOD = value("summary_method")
 
@@ -87,7 +87,7 @@ def _read(files: Iterable[BinaryIO | None]) -> Summaries:
         if file is None:
             unreadable_files += 1
             continue
-        head = file.read(HEAD_BYTES)
+        head = file.read(share.HEAD_BYTES)
         file.seek(0)
         if share.is_share(head):
             share_files += 1

@@ -25,7 +25,7 @@ def printed_files(
     key = _with_lessons("answer-key.html", settings.lessons).replace("</body>", f"{own_key}</body>")
     on_paper = _SHEETS if any(slot.kind == PAPER for slot in plan.slots) else _SHEETS[:0]
     if not on_paper:
-        key = re.sub(r" The paper exercises have <a .*?</a>\.", "", key)
+        key = re.sub(r'<span id="paper">.*?</span>', "", key)
     sheets = {
         "decision-card.html": (LESSONS / "decision-card.html").read_text(encoding="utf-8"),
         "notes.html": _with_lessons("notes.html", settings.lessons),

@@ -14,7 +14,7 @@ from . import privacy
 from .folder import RESULTS, SHARES_AFTER, SHARES_BEFORE, Occasion, occasion
 from .learning import CONFIDENCE, Learning
 from .own_answers import OwnAnswers, own_answers
-from .usage import Usage, compare, read_shares
+from .usage import BeforeAndAfter, compare, read_shares
 
 PAGE_SIGNATURE = "<!doctype html><!-- contextlab workshop report -->"
 
@@ -28,7 +28,7 @@ class Report:
     learning: Learning | None
     old_learning: Learning | None
     has_old_results: bool
-    usage: Usage | None
+    usage: BeforeAndAfter | None
     has_shares: bool
     has_left_out: bool
     own_answers: list[OwnAnswers]
@@ -76,7 +76,7 @@ def read_report(folder: Path) -> tuple[Report, list[str]]:
     return report, notes
 
 
-def _usage_notes(usage: Usage | None, held: Occasion) -> list[str]:
+def _usage_notes(usage: BeforeAndAfter | None, held: Occasion) -> list[str]:
     notes = []
     if usage and not usage.may_be_shown:
         notes.append(

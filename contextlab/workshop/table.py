@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from .learning import CONFIDENCE, Learning
 from .privacy import roughly
 from .report import Report
-from .usage import Usage
+from .usage import BeforeAndAfter
 
 COLUMNS = ("section", "id", "label", "value", "before", "after", "low", "high")
 # Excel needs the byte order mark to read UTF-8.
@@ -77,7 +77,7 @@ def _learning_rows(section: str, learning: Learning) -> Iterator[Row]:
         yield _row(f"{section}_misconception", one.id, f"People who chose: {one.text}", **people)
 
 
-def _usage_rows(usage: Usage) -> Iterator[Row]:
+def _usage_rows(usage: BeforeAndAfter) -> Iterator[Row]:
     before, after = usage.before, usage.after
     yield _row("usage", "people", "People", before=roughly(before.people), after=roughly(after.people))
     days = {"before": str(usage.last_day_before), "after": str(usage.first_day_after)}

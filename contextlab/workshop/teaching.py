@@ -16,6 +16,7 @@ import contextlab
 from contextlab.course import workshop
 from contextlab.course.catalogue import COURSE, LESSONS, find_lesson
 from contextlab.course.figures import fill
+from contextlab.course.frame import first_list, frame_of
 from contextlab.course.parts import Exercise
 from contextlab.course.questions import Question
 from contextlab.export.cells import notebook_html
@@ -80,14 +81,14 @@ def _edition() -> str:
 def _teaching(lesson: str) -> Teaching:
     source, note = find_lesson(lesson), workshop.filled_note(lesson)
     cells = nbformat.read(source.notebook, as_version=4).cells
-    prose = "\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    frame = frame_of("\n\n".join(cell.source for cell in cells if cell.cell_type == "markdown"))
     part = source.parts[note.exercise]
     assert isinstance(part, Exercise | Mission)
     played = workshop.demonstration(lesson)
     return Teaching(
         notebook_html(source.notebook),
-        _section("By the end you can", r"\n\n", prose),
-        _section("## Key points", r"\n#|\n\*\*Try it", prose),
+        _without_links(first_list(frame.opening)),
+        _without_links(first_list(frame.key_points)),
         note,
         workshop.vote(lesson)[0],
         [one._replace(step=step) for one, step in zip(played, note.step, strict=True)],
@@ -96,8 +97,7 @@ def _teaching(lesson: str) -> Teaching:
     )
 
 
-def _section(start: str, end: str, prose: str) -> str:
-    """`end` is a pattern. Without links: a slide has nowhere to go, and its sources are in the lesson."""
-    written = re.split(end, prose.partition(start)[2].strip())[0]
+def _without_links(written: str) -> str:
+    """A slide has nowhere to go, and its sources are in the lesson."""
     target = r'\([^\s)]*(?: "(?:\\.|[^"])*")?\)'
     return re.sub(rf"\[([^]]*)\]{target}", r"\1", re.sub(rf" ?\(\[\w+ [\d-]+\]{target}\)", "", written))

@@ -9,13 +9,12 @@ from contextlab.audit.spans import SpanUse
 from contextlab.course.results import handed_in
 from contextlab.simulation import InputError
 from contextlab.transcripts import History, LoggedSession, share
-from contextlab.transcripts.pooling import without_repeats
+from contextlab.transcripts.pooling import TELLING_REQUESTS, without_repeats
 
 from .folder import SHARES, SHARES_AFTER, SHARES_BEFORE
 from .privacy import SMALLEST_GROUP
 
 _DAY = datetime.timedelta(days=1)
-_TELLING_REQUESTS = 3
 Shares = Mapping[str, list[LoggedSession]]  # by the file's path in the workshop's folder
 
 
@@ -24,7 +23,7 @@ class Span(NamedTuple):
     use: SpanUse
 
 
-class Usage(NamedTuple):
+class BeforeAndAfter(NamedTuple):
     before: Span
     after: Span
     last_day_before: datetime.date
@@ -57,16 +56,14 @@ def shares_in(folder: Path, prefix: str = "") -> tuple[Shares, list[str]]:
 
 
 def _sessions_in(path: Path, name: str) -> list[LoggedSession]:
-    with path.open("rb") as file:
-        head = file.read(512)
-        if head.startswith(b"PK"):
-            raise InputError("it is a zip file; unpack it")
-        if not share.is_share(head):
-            raise InputError("it is no share file; `contextlab audit --share FILE` writes one")
-        return share.read_share(head + file.read(share.MOST_BYTES), name)
+    if (content := share.content_of(path)).startswith(b"PK"):
+        raise InputError("it is a zip file; unpack it")
+    if not share.is_share(content[: share.HEAD_BYTES]):
+        raise InputError("it is no share file; `contextlab audit --share FILE` writes one")
+    return share.read_share(content, name)
 
 
-def compare(shares: Shares, workshop_day: datetime.date | None) -> Usage | None:
+def compare(shares: Shares, workshop_day: datetime.date | None) -> BeforeAndAfter | None:
     """A later file often repeats the weeks before, so the day of a request decides, and not its file.
 
     None if there is nothing to tell the two spans apart by.
@@ -86,7 +83,7 @@ def compare(shares: Shares, workshop_day: datetime.date | None) -> Usage | None:
         Span(len({owners[s.source] for s in part.sessions if s.totals.requests}), SpanUse.of(part.sessions))
         for part in (history.until(last), history.since(first))
     )
-    return Usage(before, after, last, first, bool(history.unpriced))
+    return BeforeAndAfter(before, after, last, first, bool(history.unpriced))
 
 
 def owners_of(shares: Shares) -> dict[str, str]:
@@ -101,5 +98,5 @@ def owners_of(shares: Shares) -> dict[str, str]:
 
 def _runs(session: LoggedSession) -> Iterator[int]:
     figures = [(call.usage.context_tokens, call.usage.output_tokens) for call in session.calls()]
-    for start in range(len(figures) - _TELLING_REQUESTS + 1):
-        yield hash(tuple(figures[start : start + _TELLING_REQUESTS]))
+    for start in range(len(figures) - TELLING_REQUESTS + 1):
+        yield hash(tuple(figures[start : start + TELLING_REQUESTS]))

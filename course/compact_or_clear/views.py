@@ -6,10 +6,10 @@ import altair as alt
 
 from contextlab.charts.common import cost_bars, cost_rows
 from contextlab.charts.theme import COLOURS, WIDTH, source
-from contextlab.course.controls import buttons, slider
+from contextlab.course.controls import buttons, model_options, slider
 from contextlab.course.parts import Explorer, LessonPart, View
 from contextlab.formats import percent, short, times, usd
-from contextlab.simulation import Fate, Role, models
+from contextlab.simulation import Fate, Role
 from contextlab.simulation.blocks import Origin
 from contextlab.story import RULE
 
@@ -78,7 +78,6 @@ def branch_view(choice: Move, same_task: bool, requests: int) -> View:
 
 
 SIZES = (40_000, 60_000, 80_000, 120_000, 180_000, 250_000, 350_000)
-MODELS = ("opus", "Opus 5", "fable")
 COLD_MINUTES = 120
 
 
@@ -152,7 +151,7 @@ PARTS: dict[str, LessonPart] = {
         [
             slider("history_tokens", "Context now", SIZES, 180_000, short),
             buttons("break_minutes", "The cache is", {"Warm": 0, "Cold": COLD_MINUTES}),
-            buttons("model", "Model", {models.model(name).name: models.model(name).id for name in MODELS}),
+            buttons("model", "Model", model_options("opus", "Opus 5", "fable")),
         ],
         payback_view,
         payback_chart,

@@ -4,7 +4,7 @@ import altair as alt
 
 from contextlab.charts.common import Rows, context_area, context_axis, cost_bars, cost_rows
 from contextlab.charts.theme import WIDTH, source
-from contextlab.course.controls import buttons, model_named, slider
+from contextlab.course.controls import buttons, model_options, slider
 from contextlab.course.parts import Explorer, View
 from contextlab.formats import counted, duration, short, usd
 from contextlab.simulation import Kind, Session
@@ -45,7 +45,7 @@ def curve_chart(most_tokens: int) -> alt.LayerChart:
 def trigger_view(version: str, model_name: str) -> View:
     day = model.long_day(version, model_name)
     return View(
-        f"{model_name} accepts {short(day.model.context_tokens)} tokens, and its auto-compact window is "
+        f"{day.model.name} accepts {short(day.model.context_tokens)} tokens, and its auto-compact window is "
         f"{short(day.window.tokens)}. So it compacts at {short(day.window.trigger_tokens or 0)}. "
         f"This day of {model.LONG_DAY_ROUNDS} tool rounds has {counted(day.ledger.compactions, 'compaction')}.",
         curve_data(day),
@@ -63,7 +63,7 @@ TRIGGER = Explorer(
                 f"Today ({current_version()})": current_version(),
             },
         ),
-        buttons("model_name", "Model", [model_named(name) for name in ("opus-5-5", "sonnet-4-6")]),
+        buttons("model_name", "Model", model_options("opus-5-5", "sonnet-4-6")),
     ],
     trigger_view,
     lambda: curve_chart(round(1.08 * value("max_window_tokens"))),

@@ -38,7 +38,7 @@ def layer_rows(layer_tokens: Mapping[str, int], cached_tokens: int) -> Rows:
 
 
 def prefix_bars(most_tokens: float) -> alt.LayerChart:
-    scale = alt.Scale(domain=[0, most_tokens])
+    scale = alt.Scale(domain=[0, most_tokens], nice=False)
     x = alt.X("start:Q", title="Tokens, from the start of the request", scale=scale, axis=TOKEN_AXIS)
     colour = alt.Color("part:N", scale=colours([CACHE_READ, CACHE_WRITE]))
     return labelled_bars(x, CACHE_READ, (WIDTH - 40, 27), "end", x2="end:Q", color=colour)

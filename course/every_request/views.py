@@ -6,7 +6,7 @@ import altair as alt
 
 from contextlab.charts.common import context_area, cost_bars, cost_rows
 from contextlab.charts.theme import WIDTH
-from contextlab.course.controls import buttons, menu, slider
+from contextlab.course.controls import buttons, menu, model_options, slider
 from contextlab.course.parts import Explorer, LessonPart, View
 from contextlab.formats import duration, markdown_table, percent, short, times, usd
 from contextlab.simulation import Kind, Miss
@@ -188,16 +188,12 @@ def figures() -> dict[str, Any]:
 LIFETIMES = {f"{duration(LONG)} (subscription)": LONG, f"{duration(SHORT)} (API key)": SHORT}
 
 
-def _models(*names: str) -> dict[str, str]:
-    return {model(name).name: model(name).id for name in names}
-
-
 PARTS: dict[str, LessonPart] = {
     "lunch": Explorer(
         [
             slider("minutes", "Lunch break", [1, 4, 6, 15, 30, 45, 55, 65, 90, 120], show=duration),
             buttons("cache_minutes", "The cache lasts", LIFETIMES),
-            buttons("model_name", "After lunch you ask", _models(USUAL, CHEAPER)),
+            buttons("model_name", "After lunch you ask", model_options(USUAL, CHEAPER)),
         ],
         lunch_view,
         lambda: prefix_bars(1.45 * morning().context.tokens),
@@ -206,7 +202,7 @@ PARTS: dict[str, LessonPart] = {
     "growth": Explorer(
         [
             slider("requests", "Requests", range(20, LONG_TASK_REQUESTS + 1, 20)),
-            buttons("model_name", "Model", _models("opus", "sonnet", "fable", "haiku", "opus-5")),
+            buttons("model_name", "Model", model_options("opus", "sonnet", "fable", "haiku", "opus-5")),
         ],
         growth_view,
         growth_chart,

@@ -1,7 +1,7 @@
 """Invented jobs in the shop for many agents: one errand, a check of every module, and several terminals."""
 
 from functools import cache, partial
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from contextlab.simulation import (
     Assumptions,
@@ -16,7 +16,7 @@ from contextlab.simulation import (
 from contextlab.simulation.facts import value
 from contextlab.simulation.ledger import MAIN
 from contextlab.simulation.parallel import MODEL_VARIABLE, Story
-from contextlab.story import shop
+from contextlab.story import holding
 
 QUOTA = Quota("pro", allowance_units=2_600)  # invented, so that the choices matter
 START_HOUR = 9
@@ -25,14 +25,6 @@ FILES = range(1, 26)
 MODULES, CHANGED_MODULES, FEW_AGENTS, MODULE_ROUNDS = 60, 15, 6, 5
 FIRST_READ_TOKENS: int = value("reread_tokens")  # what a subagent reads to find its way around
 CHECK = "Check for the same bug"
-
-
-def holding(context_tokens: int, **options: Any) -> Session:
-    """A warm session with at least this much context."""
-    session = Session(project=shop(), **options)
-    session.ask("Good morning.")
-    session.run("The work so far", max(context_tokens - session.context.tokens, 0))
-    return session
 
 
 @cache

@@ -12,7 +12,7 @@ from contextlab.formats import clock, counted, duration, number, percent, short,
 from contextlab.simulation import Kind, Request
 from contextlab.simulation.facts import value
 from contextlab.simulation.models import model as priced
-from contextlab.story import WEIGHTS
+from contextlab.story import WEIGHTS, holding
 
 from . import charts, missions, model
 from .model import FEW_AGENTS, JOBS, MODULES, QUOTA
@@ -203,7 +203,7 @@ def figures() -> dict[str, Any]:
 
     return {
         "context_tokens": model.CONTEXT_TOKENS,
-        "startup_tokens": model.holding(0).context.startup_tokens,
+        "startup_tokens": holding(0).context.startup_tokens,
         "one_file": [one_file(weight) for weight in WEIGHTS.values()],
         "even_files": [
             model.break_even_files(later, weight) for later in _LATER for weight in WEIGHTS.values()

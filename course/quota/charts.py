@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import altair as alt
 
 from contextlab.charts.common import context_area, labelled_bars, share_axis
-from contextlab.charts.theme import CACHE_WRITE, COLOURS, WIDTH, source
+from contextlab.charts.theme import CACHE_WRITE, COLOURS, WIDTH, row_axis, source
 
 _SHARE_AXIS = {"format": "%", "values": [0, 0.25, 0.5, 0.75, 1]}
 _CLOCK = "floor(datum.value) + ':00'"
@@ -51,4 +51,5 @@ def week_chart(weekdays: Sequence[str]) -> alt.LayerChart:
 
 
 def share_bars(title: str, domain: list[float]) -> alt.LayerChart:
-    return labelled_bars(share_axis(title, domain), "Quota", (WIDTH - 160, 26))
+    x = share_axis(title).scale(domain=domain, nice=False).axis(format="%", tickCount=6)
+    return labelled_bars(x, "Quota", (WIDTH - 160, 26), rows=source().encode(row_axis(domain=False)))

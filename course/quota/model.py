@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from contextlab.simulation import Assumptions, EventKind, Ledger, Quota, Request, Session
 from contextlab.simulation.facts import value
 from contextlab.simulation.quota import plans
-from contextlab.story import shop
+from contextlab.story import holding, shop
 
 START_HOUR, LIMIT_HOUR, WORKDAYS = 9, 12.75, 5
 MEETING_MINUTES, THINKING_MINUTES = 75, 6
@@ -180,18 +180,10 @@ def week(habits: Routine, quota: Quota | None) -> Week:
     return Week(session, finished)
 
 
-def holding(context_tokens: int) -> Session:
-    """A warm session with at least this much context, whose replies from now on are short."""
-    session = Session(project=shop(), assume=Assumptions(reply_tokens=CHECK_REPLY_TOKENS))
-    session.ask("Watch the build.")
-    session.run("The day's work", max(context_tokens - session.context.tokens, 0))
-    return session
-
-
 @cache
 def night(context_tokens: int, check_minutes: int | None) -> Ledger:
     """The requests of a scheduled check, if there is one, and of the next morning's first message."""
-    session = holding(context_tokens)
+    session = holding(context_tokens, assume=Assumptions(reply_tokens=CHECK_REPLY_TOKENS))
     requests_before = len(session.ledger)
     if check_minutes:
         session.loop("Is the build green?", check_minutes, NIGHT_HOURS)

@@ -124,7 +124,6 @@ def figures() -> dict[str, Any]:
         "free_reads_ranks": team.ranks(AssumedCase(HARSH, 0.0)),
         "update": team.update(AssumedCase(USUAL)).saving,
         "api_suggestion": team.suggestion(Billing.API),
-        "quota_suggestion": team.suggestion(Billing.QUOTA),
     }
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import altair as alt
 
 from contextlab.charts.common import stacked_bars
-from contextlab.course.controls import buttons, slider
+from contextlab.course.controls import buttons, slider, steps
 from contextlab.course.parts import Explorer, LessonPart, Panel, View
 from contextlab.formats import columns, number, short, usd
 from contextlab.simulation import Category, Role, models
@@ -148,11 +148,7 @@ def figures() -> dict[str, Any]:
 
 
 PARTS: dict[str, LessonPart] = {
-    "fill": Explorer(
-        [slider("step", "Step", MOVES, show=lambda step: f"{list(MOVES).index(step) + 1}. {MOVES[step][0]}")],
-        fill_view,
-        grid,
-    ),
+    "fill": Explorer([steps({step: name for step, (name, _) in MOVES.items()})], fill_view, grid),
     "loading": Explorer(
         [
             slider(

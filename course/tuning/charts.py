@@ -42,9 +42,11 @@ def sweep_chart() -> alt.VConcatChart:
 def savings_chart() -> alt.LayerChart:
     """Datasets: "rows" with case, saving and label; "band" with saving, end and label."""
     x = share_axis("Saving at API list prices", [0, 0.5], "saving")
-    band = source("band").mark_rect(color=COLOURS["Baseline"], opacity=0.3).encode(x, x2="end:Q")
+    band = source("band").mark_rect(color=COLOURS["Baseline"], opacity=0.4).encode(x, x2="end:Q")
     caption = source("band").mark_text(align="left").encode(x, y=alt.value(-9), text="label:N")
-    return labelled_bars(x, "Cost", (WIDTH - 160, 28), "saving").add_layers(band, caption)
+    bars = labelled_bars(x, "Cost", (WIDTH - 160, 28), "saving")
+    bars.layer[:0] = band, caption
+    return bars
 
 
 def contexts_chart(cases: list[str]) -> alt.VConcatChart:

@@ -7,12 +7,12 @@ from typing import Any
 import altair as alt
 
 from contextlab.charts.common import category_rows, stacked_bars
-from contextlab.course.controls import buttons, menu, slider
+from contextlab.course.controls import buttons, menu, model_options, slider, steps
 from contextlab.course.parts import Challenge, Exercise, Explorer, LessonPart, Panel, Verdict, View
 from contextlab.formats import counted, number, short
 from contextlab.inspection import ProjectReport, text
 from contextlab.inspection.sample import inspect_copy, sample
-from contextlab.simulation import Category, Project, models
+from contextlab.simulation import Category, Project
 from contextlab.simulation.loading import Loads
 from contextlab.simulation.skills import OVER_BUDGET
 
@@ -21,7 +21,7 @@ from .model import BACKUP, DEPLOY, FIRST_STEP, LAST_STEP, MEMORY, PORT, TEAM_WIN
 
 OWN = (Category.INSTRUCTIONS, Category.MEMORY, Category.SKILLS)
 ESTIMATES = "Token counts are estimates, and leave out the system prompt and tools."
-MODELS = {found.name: found.id for found in map(models.model, ("opus", "sonnet-4-6"))}
+MODELS = model_options("opus", "sonnet-4-6")
 THINGS = {
     "payments": "the payments rule",
     "backup": "the backup rule",
@@ -237,11 +237,7 @@ PARTS: dict[str, LessonPart] = {
     "report": Explorer(
         [buttons("page", "Show", {label: page for page, (label, _) in PAGES.items()})], report_view
     ),
-    "tidy": Explorer(
-        [slider("step", "Step", STEPS, show=lambda step: f"{list(STEPS).index(step) + 1}. {STEPS[step]}")],
-        tidy_view,
-        start_chart,
-    ),
+    "tidy": Explorer([steps(STEPS)], tidy_view, start_chart),
     "colleague": Explorer(
         [
             buttons("start_in", "Starts Claude Code in", {"shop": ".", "shop/api": "api"}),

@@ -50,7 +50,7 @@ def anatomy_view(name: str) -> View:
     }
     return View(
         f"{counted(totals.requests, 'request')}, a context of up to {short(session.peak_tokens)} tokens, "
-        f"{usd(whole)}. The largest part, {percent(parts[largest] / whole)}, is {largest.lower()}.",
+        f"{usd(whole)}. The largest part is “{largest}”, with {percent(parts[largest] / whole)}.",
         data,
         note=f"{real_session(name).credit}. Its cache lasted {duration(session.main.cache_minutes)}. "
         "Main conversation only.",

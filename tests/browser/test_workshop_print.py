@@ -11,7 +11,7 @@ from contextlab.workshop import report
 from contextlab.workshop.folder import Occasion
 from contextlab.workshop.learning import Learning
 from contextlab.workshop.own_answers import OwnAnswers
-from contextlab.workshop.usage import Span, Usage
+from contextlab.workshop.usage import BeforeAndAfter, Span
 
 
 @pytest.mark.browser
@@ -38,7 +38,7 @@ def test_the_fullest_report_prints_on_one_sheet(page, old_people, questions):
     day, title = datetime.date(2027, 1, 20), "<img src=x onerror=alert(1)> A very long title. " * 5
     span = Span(12, SpanUse(10_000, 120.0, 900.0, 0.09, 7.5, 150_000))
     tests = learning(edition(), 20), learning(old_edition(), old_people)
-    usage = Usage(span, span, day, day, has_unpriced=True)
+    usage = BeforeAndAfter(span, span, day, day, has_unpriced=True)
     own = [
         OwnAnswers("x1", "A long question of the trainer's. " * 9, "at least 20", "fewer than 5")
     ] * questions

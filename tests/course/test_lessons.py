@@ -16,7 +16,6 @@ from contextlab.widgets.explorer import ExplorerWidget
 from contextlab.course import exam, html
 from contextlab.course.catalogue import COURSE, LESSONS, all_lessons, find_lesson, notebooks
 from contextlab.course.controls import combinations, defaults
-from contextlab.course.figures import bare_figures
 from contextlab.course.notebooks import PART, PLACES_WIDGET
 from contextlab.course.parts import Challenge, Exercise, Explorer
 from contextlab.course.prepared import DATA_DIGEST_FILE, data_digest, prepare, prepared_file
@@ -44,7 +43,7 @@ def cells(path, kind):
 
 
 @PAGES
-def test_notebook_is_built_from_its_source(path):
+def test_notebook_is_built_from_its_source(path, bare_figures):
     """nbval holds the outputs."""
     fresh, saved = refresh.unexecuted(refresh.sources()[path]), nbformat.read(path, as_version=4)
 
@@ -69,7 +68,7 @@ def test_the_built_lessons_are_small():
 
 
 @pytest.mark.parametrize("name", [*all_lessons(), *exam.FORMS])
-def test_questions_compute_their_figures_and_explain_every_option(name):
+def test_questions_compute_their_figures_and_explain_every_option(name, bare_figures):
     is_form = name in exam.FORMS
     path = exam.FILE if is_form else questions_file(name)
     written = [line for line in path.read_text().splitlines() if not line.startswith(("holds", "id", "#"))]
@@ -166,7 +165,7 @@ def test_each_control_changes_the_live_view(number, part):
 
 
 @each(Exercise)
-def test_exercise_passes_its_solution_and_fails_a_plausible_mistake(number, part):
+def test_exercise_passes_its_solution_and_fails_a_plausible_mistake(number, part, bare_figures):
     results = {}
     for name, answer in {"untouched": {}, "right": part.right, "wrong": part.wrong}.items():
         live = ExerciseWidget(part, number, name)

@@ -11,7 +11,6 @@ import pytest
 
 from contextlab.course import workshop
 from contextlab.course.catalogue import COURSE, LESSONS, all_lessons, find_lesson, notebooks
-from contextlab.course.figures import bare_figures
 from contextlab.course.folder import copy_lessons
 from contextlab.course.parts import Exercise
 from contextlab.course.templates import TEMPLATES
@@ -82,7 +81,7 @@ def test_the_settings_in_the_answer_key_pass(lesson):
         assert exercise.check(**setting).passed
 
 
-def test_no_figure_is_typed():
+def test_no_figure_is_typed(bare_figures):
     written = [
         COURSE / "timetables.toml",
         TEMPLATES / "_your-team.md",

@@ -72,10 +72,12 @@ def test_what_needs_a_kernel_says_so_and_output_stays_text():
     assert shown.count("&lt;b&gt;") == 2
 
 
-def test_a_sentence_about_running_a_cell_is_left_out():
-    text = "Each line is a request.\nRun it again with Shift+Enter.\nIt costs more."
-    nbformat.write(new_notebook(cells=[new_markdown_cell(text)]), "page.ipynb")
-    assert "<p>Each line is a request.\nIt costs more.</p>" in cells.notebook_html(Path("page.ipynb"))
+def test_a_cell_is_left_out_by_its_tag_and_never_by_its_words():
+    tagged = new_markdown_cell("Only here.", metadata={"tags": ["notebook-only"]})
+    nbformat.write(new_notebook(cells=[tagged, new_markdown_cell("Shift+Enter adds a line.")]), "page.ipynb")
+    page = cells.notebook_html(Path("page.ipynb"))
+    assert "Only here" not in page
+    assert "<p>Shift+Enter adds a line.</p>" in page
 
 
 def test_an_export_holds_and_lists_only_the_lessons_that_were_asked_for(capsys):

@@ -4,7 +4,7 @@ from contextlab.content.team_policy import model
 from contextlab.content.team_policy.views import CHEAPEST, CHOSEN, PARTS, figures
 
 from contextlab.course.controls import combinations
-from contextlab.team.comparison import Effect
+from contextlab.team.comparison import Billing, Effect
 
 FIGURES = figures()
 API, QUOTA = FIGURES["api"], FIGURES["quota"]
@@ -25,7 +25,7 @@ def test_small_sessions_notice_nothing_until_the_window_reaches_them():
 
 def test_a_quota_widens_the_range_and_makes_the_rule_cautious():
     assert min(QUOTA[200_000].team.savings) < 0 < min(API[200_000].team.savings)
-    assert (FIGURES["api_suggestion"], FIGURES["quota_suggestion"]) == (200_000, None)
+    assert (FIGURES["api_suggestion"], FIGURES["team"].suggestion(Billing.QUOTA)) == (200_000, None)
     assert all(min(option.team.savings, default=0) <= 0 for option in QUOTA.values())
 
 

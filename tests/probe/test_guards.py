@@ -81,14 +81,15 @@ def test_a_client_that_never_answers_is_ended_with_its_children(fake, mode, proc
     assert_nothing_is_left(fake)
 
 
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_an_interrupted_probe_cleans_up(fake, name):
-    program = "import signal; signal.signal(2, signal.default_int_handler); import contextlab.__main__"
+    as_in_a_terminal = "import signal as s; s.signal(1, s.SIG_DFL); s.signal(2, s.default_int_handler)"
+    program = f"{as_in_a_terminal}; import contextlab.__main__"
     command = [sys.executable, "-c", program, "probe", "--client", fake.write("hangs")]
     with subprocess.Popen(command, env={**os.environ, "TMPDIR": str(fake.scratch)}) as probe:
         wait_until(lambda: len(fake.logged("pid")) == 4)
         probe.send_signal(getattr(signal, name))
-    assert probe.returncode == 130
+    assert probe.returncode == 128 + getattr(signal, name)
     assert_nothing_is_left(fake)
 
 

@@ -1,0 +1,28 @@
+"""The frame of a lesson's Markdown. It is found by its structure, so that any heading can be reworded."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+
+_BLOCKS = MarkdownIt().disable("inline")
+
+
+class Frame(NamedTuple):
+    """What stands above the first `##` heading, and under each of the three."""
+
+    opening: str
+    core: str = ""
+    key_points: str = ""
+    deeper: str = ""
+
+
+def frame_of(text: str) -> Frame:
+    lines = text.split("\n")
+    starts = [t.map[0] for t in _BLOCKS.parse(text) if t.map and t.markup == "##"][:3]
+    return Frame(*("\n".join(lines[start:end]) for start, end in pairwise([0, *starts, len(lines)])))
+
+
+def first_list(text: str) -> str:
+    start, end = next((t.map for t in _BLOCKS.parse(text) if t.map and t.tag == "ul"), (0, 0))
+    return "\n".join(text.split("\n")[start:end]).strip()

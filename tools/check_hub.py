@@ -1,6 +1,6 @@
 """Try hub/jupyterhub_config.py on loopback: a room of learners run a lesson at once. Linux only.
 
-python tools/check_hub.py [--learners 20] [--lesson 01]; it needs the hub extra and configurable-http-proxy.
+python tools/check_hub.py [--learners 20] [--lesson ID]; it needs the hub extra and configurable-http-proxy.
 The trial replaces two things: system accounts by temporary folders, and the login by a random password.
 """
 

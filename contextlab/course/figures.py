@@ -8,7 +8,7 @@ import jinja2
 from contextlab import formats
 from contextlab.simulation import facts, models, real_summaries
 
-from .catalogue import all_lessons, find_lesson, tracks
+from .catalogue import LessonSource, all_lessons, find_lesson, tracks
 from .references import badge, cite, term
 
 
@@ -16,6 +16,12 @@ def link(name: str) -> str:
     """A lesson's number and title, as a link from another notebook."""
     lesson = find_lesson(name)
     return f"[{lesson.label}]({lesson.notebook.name})"
+
+
+def link_after(lesson: LessonSource) -> str:
+    order = list(all_lessons())
+    later = order[order.index(lesson.id) + 1 :]
+    return link(later[0]) if later else "[the test after the course](before-and-after.ipynb)"
 
 
 JINJA = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
@@ -34,8 +40,11 @@ JINJA.filters |= {
 
 
 def names(lesson: str | None = None) -> dict[str, Any]:
-    own = {"lesson": find_lesson(lesson), **find_lesson(lesson).figures} if lesson else {}
-    return {"lessons": all_lessons(), "tracks": tracks(), **own}
+    known = {"lessons": all_lessons(), "tracks": tracks()}
+    if not lesson:
+        return known
+    own = find_lesson(lesson)
+    return {**known, "lesson": own, "next_lesson": link_after(own), **own.figures}
 
 
 def evaluate(expression: str, lesson: str | None) -> Any:

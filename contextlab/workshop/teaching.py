@@ -16,7 +16,7 @@ import contextlab
 from contextlab.course import workshop
 from contextlab.course.catalogue import COURSE, LESSONS, find_lesson
 from contextlab.course.figures import fill
-from contextlab.course.frame import first_list, frame_of
+from contextlab.course.frame import frame_of
 from contextlab.course.parts import Exercise
 from contextlab.course.questions import Question
 from contextlab.export.cells import notebook_html
@@ -87,8 +87,8 @@ def _teaching(lesson: str) -> Teaching:
     played = workshop.demonstration(lesson)
     return Teaching(
         notebook_html(source.notebook),
-        _without_links(first_list(frame.opening)),
-        _without_links(first_list(frame.key_points)),
+        _without_links(frame.goals),
+        _without_links(frame.points),
         note,
         workshop.vote(lesson)[0],
         [one._replace(step=step) for one, step in zip(played, note.step, strict=True)],

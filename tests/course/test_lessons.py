@@ -5,6 +5,7 @@ import math
 import re
 import subprocess
 import sys
+from itertools import pairwise
 
 import altair as alt
 import nbformat
@@ -61,6 +62,21 @@ def test_notebook_is_built_from_its_source(path, bare_figures):
 def test_every_notebook_has_a_source_and_every_lesson_is_listed():
     assert set(LESSONS.glob("*.ipynb")) == set(refresh.sources())
     assert {path.parent.name for path in COURSE.glob("*/lesson.md")} == set(all_lessons())
+
+
+def test_each_lesson_ends_on_a_link_to_the_next_in_course_toml():
+    built = [lesson.notebook for lesson in all_lessons().values()]
+    for path, following in pairwise([*built, LESSONS / "before-and-after.ipynb"]):
+        last = [cell for cell in cells(path, "markdown") if cell.id != "sources"][-1]
+        assert last.source.endswith(f"({following.name})"), "end the lesson with Next: {{ next_lesson }}"
+
+
+def test_no_lesson_number_is_typed():
+    folders = (COURSE, COURSE.parent / "contextlab", COURSE.parent / "widgets", COURSE.parent / "tools")
+    files = [
+        p for folder in folders for p in folder.rglob("*") if p.suffix in (".py", ".md", ".toml", ".html")
+    ]
+    assert [p for p in files if re.search(r"\b[Ll]essons? [01]\d\b", p.read_text(encoding="utf-8"))] == []
 
 
 def test_the_built_lessons_are_small():

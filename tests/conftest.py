@@ -20,6 +20,14 @@ def pytest_configure(config):
         os.environ["JUPYTER_DATA_DIR"] = folder.name
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """So that `-k start_here` also takes the cells of 00-start-here.ipynb."""
+    for item in items:
+        if item.path.suffix == ".ipynb":
+            item.extra_keyword_matches.add(item.path.stem.replace("-", "_"))
+
+
 def pytest_xdist_auto_num_workers(config):
     """Workers pay off for the whole suite only. `-n 2` asks for them on a part."""
     is_whole = config.args_source is config.ArgsSource.TESTPATHS and not config.option.keyword

@@ -23,13 +23,14 @@ from nbformat import NotebookNode, v4
 from PIL import Image
 from traitlets.config import Config
 
+from contextlab.course import workshop
 from contextlab.course.catalogue import COURSE, LESSONS, all_lessons
 from contextlab.course.figures import fill
 from contextlab.course.notebooks import GONE, PART, PLACES_WIDGET, drop_live_widgets, own_code
 from contextlab.course.pages import pages, render
 from contextlab.course.prepared import DATA_DIGEST_FILE, data_digest, prepare, prepared_file
 from contextlab.course.references import source_list
-from contextlab.simulation.errors import InputError
+from contextlab.simulation.errors import InputError, at
 
 SYLLABUS = COURSE.parent / "docs" / "syllabus.md"
 METADATA = {
@@ -52,7 +53,8 @@ def unexecuted(source: Path) -> NotebookNode:
     for cell, cell_id in zip(cells, _cell_ids(cells), strict=True):
         cell.id = cell_id
         if cell.cell_type == "markdown":
-            cell.source = fill(cell.source, lesson).strip()
+            with at(source.name):
+                cell.source = fill(cell.source, lesson).strip()
     if listed := source_list(text):
         cells.append(v4.new_markdown_cell(listed, id="sources"))
     identity = {"lesson": lesson} if lesson else {"page": source.stem}
@@ -142,6 +144,24 @@ def write_if_changed(path: Path, text: str) -> None:
         print(f"Wrote {path.relative_to(COURSE.parent)}", flush=True)
 
 
+def check_notes(lesson: str) -> None:
+    """Only the whole build writes their page. A mistake should show sooner."""
+    workshop.filled_note(lesson)
+    workshop.vote(lesson)
+    list(workshop.demonstration(lesson))
+
+
+def remove_left_overs() -> None:
+    """Of a lesson that has left course.toml. Its prepared file shows that the build made its notebook."""
+    current = {DATA_DIGEST_FILE, *map(prepared_file, all_lessons().values())}
+    for prepared in set(DATA_DIGEST_FILE.parent.glob("*.json")) - current:
+        for path in (prepared, *LESSONS.glob(f"[0-9][0-9]-{prepared.stem.replace('_', '-')}.ipynb")):
+            path.unlink()
+            print(f"Removed {path.relative_to(COURSE.parent)}")
+    for left_over in set(LESSONS.glob("*.ipynb")) - set(sources()):
+        print(f"{left_over.name} has no source in course/; delete it")
+
+
 def chosen(name: str) -> Path:
     for notebook, source in sources().items():
         if Path(name).stem in (notebook.stem, notebook.stem.split("-")[0], source.parent.name):
@@ -159,17 +179,18 @@ def main() -> None:
         if not names:
             write_if_changed(DATA_DIGEST_FILE, data_digest())
         for notebook in [chosen(name) for name in names] or sources():
-            building = sources()[notebook]
-            if lesson := all_lessons().get(building.parent.name):  # first, as its notebook reads it
+            source = sources()[notebook]
+            building = source.parent
+            if lesson := all_lessons().get(building.name):  # first, as its notebook reads it
                 write_if_changed(prepared_file(lesson), prepare(lesson))
-            write_if_changed(notebook, built(building))
+                check_notes(lesson.id)
+            write_if_changed(notebook, built(source))
         if not names:
             building = COURSE / "pages"
             for path, text in printed_pages().items():
                 write_if_changed(path, text)
-            for left_over in set(LESSONS.glob("*.ipynb")) - set(sources()):
-                print(f"{left_over.name} has no source in course/; delete it")
-    except (InputError, jinja2.TemplateError) as error:
+            remove_left_overs()
+    except (InputError, OSError, jinja2.TemplateError) as error:
         sys.exit(f"{building.relative_to(COURSE.parent)}: {error}")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 
 from contextlab import formats
-from contextlab.simulation import facts, models, real_summaries
+from contextlab.simulation import InputError, facts, models, real_summaries
 
 from .catalogue import LessonSource, all_lessons, find_lesson, tracks
 from .references import badge, cite, term
@@ -24,7 +24,13 @@ def link_after(lesson: LessonSource) -> str:
     return link(later[0]) if later else "[the test after the course](before-and-after.ipynb)"
 
 
-JINJA = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
+class _Misspelt(jinja2.StrictUndefined):
+    """It names the unknown word also where a filter rounds or formats it."""
+
+    __abs__ = __round__ = __format__ = jinja2.StrictUndefined._fail_with_undefined_error
+
+
+JINJA = jinja2.Environment(undefined=_Misspelt, trim_blocks=True, keep_trailing_newline=True)
 JINJA.globals |= {
     "fact": facts.value,
     "model": models.model,
@@ -47,11 +53,14 @@ def names(lesson: str | None = None) -> dict[str, Any]:
     return {**known, "lesson": own, "next_lesson": link_after(own), **own.figures}
 
 
-def evaluate(expression: str, lesson: str | None) -> Any:
-    return JINJA.compile_expression(expression, undefined_to_none=False)(names(lesson))
+def holds(expression: str, lesson: str | None) -> bool:
+    return fill(f"{{% if {expression} %}}yes{{% endif %}}", lesson) == "yes"
 
 
 def fill(text: str, lesson: str | None = None) -> str:
     """Put each figure's value in its place."""
     text = re.sub(r"\s+(?=\{\{ badge\()", "", text)  # a badge that shows brings its own space
-    return JINJA.from_string(text).render(names(lesson)) if "{" in text else text
+    try:
+        return JINJA.from_string(text).render(names(lesson)) if "{" in text else text
+    except jinja2.TemplateError as error:
+        raise InputError(str(error)) from None

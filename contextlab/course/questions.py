@@ -5,11 +5,11 @@ from pathlib import Path
 
 import msgspec
 
-from contextlab.simulation.errors import InputError
+from contextlab.simulation.errors import InputError, at
 from contextlab.simulation.facts import read_toml
 
-from .catalogue import COURSE, find_lesson
-from .figures import evaluate, fill
+from .catalogue import find_lesson
+from .figures import fill, holds
 
 
 class Option(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -56,12 +56,14 @@ def questions(lesson: str) -> Questions:
 
 def filled(question: Question, source: Path, lesson: str | None = None) -> Question:
     """Checked, and with its figures in place."""
-    file = source.relative_to(COURSE)
-    if sum(option.correct for option in question.option) != 1:
-        raise InputError(f"{file}: {question.id} needs exactly one correct option")
-    if len({option.id for option in question.option}) < len(question.option):
-        raise InputError(f"{file}: two options of {question.id} have the same id")
-    if not evaluate(question.holds, lesson):
-        raise InputError(f"{file}: the answer to {question.id} is stale; {question.holds} no longer holds")
-    options = [Option(o.id, fill(o.text, lesson), fill(o.reply, lesson), o.correct) for o in question.option]
-    return Question(question.id, fill(question.ask, lesson), options, fill(question.reveal, lesson))
+    with at(f"{source.name}, {question.id}"):
+        if sum(option.correct for option in question.option) != 1:
+            raise InputError("it needs exactly one correct option")
+        if len({option.id for option in question.option}) < len(question.option):
+            raise InputError("two options have the same id")
+        if not holds(question.holds, lesson):
+            raise InputError(f"the answer is stale; {question.holds} no longer holds")
+        options = [
+            Option(o.id, fill(o.text, lesson), fill(o.reply, lesson), o.correct) for o in question.option
+        ]
+        return Question(question.id, fill(question.ask, lesson), options, fill(question.reveal, lesson))

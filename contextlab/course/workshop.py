@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from contextlab.practice import Mission, Moment
-from contextlab.simulation.errors import one_of
+from contextlab.simulation.errors import InputError, at, one_of
 from contextlab.simulation.facts import read_toml
 
 from .catalogue import find_lesson
@@ -76,15 +76,21 @@ def filled_note(lesson: str) -> Note:
             return list(map(filled, found))
         return fill(found, lesson) if isinstance(found, str) else found
 
-    return msgspec.convert(filled(msgspec.to_builtins(note(lesson))), Note)
+    written = msgspec.to_builtins(note(lesson))
+    with at("notes.toml"):
+        return msgspec.convert(filled(written), Note)
 
 
 def vote(lesson: str) -> tuple[Question, list[tuple[Option, str]]]:
     """The question, and each option with the hands to expect."""
     notes, guesses = note(lesson), {guess.id: guess for guess in questions(lesson).guess}
     question = guesses[one_of(f"the vote in {lesson}/notes.toml", notes.vote, guesses)]
-    what = f"an option of the vote, which {lesson}/notes.toml lacks,"
-    return question, [(o, notes.expect[one_of(what, o.id, notes.expect)]) for o in question.option]
+    options = [option.id for option in question.option]
+    if set(options) != set(notes.expect):
+        raise InputError(
+            f"expect in {lesson}/notes.toml has {', '.join(notes.expect)}; use the vote's options: {', '.join(options)}"
+        )
+    return question, [(option, notes.expect[option.id]) for option in question.option]
 
 
 def demonstration(lesson: str) -> Iterator[Played]:

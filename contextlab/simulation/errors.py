@@ -1,7 +1,8 @@
 """Errors that name the place and the allowed values."""
 
 import reprlib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -11,6 +12,15 @@ _WORDS: dict[type, str] = {str: "text in quotes", int: "a whole number", bool: "
 
 class InputError(ValueError):
     """Something a person typed or wrote cannot be used."""
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    """Puts the place in front of an InputError's message."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def refusal(name: str, value: object, wanted: str) -> InputError:

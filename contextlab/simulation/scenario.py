@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 import msgspec
 
 from .engine import Engine
-from .errors import InputError, one_of, refusal, whole
+from .errors import InputError, at, one_of, refusal, whole
 from .facts import DATA, read_toml
 from .hooks import Hook
 from .project import Project, filler
@@ -41,9 +41,9 @@ class Scenario:
         """Play the first `steps` steps, or all. Options override the file's [session] table."""
         if steps is not None:
             steps = whole("steps", steps, -len(self.steps))
-        with _at(f"{self.name}, [session]"):
+        with at(f"{self.name}, [session]"):
             session = Session(**{"project": self.project, **self.options, **options})
-        with _at(self.name):
+        with at(self.name):
             _play(session, self.steps[:steps])
         return session
 
@@ -73,7 +73,7 @@ def scenario_from(table: Table, name: str) -> Scenario:
     """From what a scenario's file holds."""
     file = dict(table)
     with _not_too_deep(name):
-        with _at(name):
+        with at(name):
             one_of("format", file.pop("format", None), [FORMAT])
             for key, most in (("rounds", MAX_ROUNDS), ("filler_lines", MAX_FILLER_LINES)):
                 if (total := _total(key, file, most)) > most:
@@ -106,9 +106,9 @@ def _scenario(
     session: Table | None = None,
     step: tuple[Table, ...] = (),
 ) -> Scenario:
-    with _at("[session]"):
+    with at("[session]"):
         options = _checked(Engine.__init__, session or {}, _OPTIONS)
-    with _at("[project]"):
+    with at("[project]"):
         return Scenario(name, title or name, _call(_project, project or {}), options, step)
 
 
@@ -122,12 +122,12 @@ def _project(
         raise InputError(f"like is {like!r}; use the name of a built-in scenario, such as 'shop'")
     project = load_scenario(like).project if like else Project()
     for path, text in (files or {}).items():
-        with _at(path):
+        with at(path):
             project = project.with_file(path, text if isinstance(text, str) else _call(_padded, text))
     for server, tools in (mcp_servers or {}).items():
         project = project.with_server(server, tools)
     for number, hook in enumerate(hooks, 1):
-        with _at(f"hook {number}"):
+        with at(f"hook {number}"):
             project = project.with_hook(_call(Hook, hook))
     return project
 
@@ -138,7 +138,7 @@ def _padded(head: str = "", filler_lines: int = 0, tail: str = "") -> str:
 
 def _play(session: Session, steps: tuple[Table, ...] | list[Table]) -> None:
     for number, step in enumerate(steps, 1):
-        with _at(f"step {number}"):
+        with at(f"step {number}"):
             if not isinstance(step, dict):
                 raise InputError(f"{step!r} is not a table with a key named do")
             arguments = dict(step)
@@ -172,11 +172,3 @@ def _call(function: Callable[..., Any], given: Table, **fixed: Any) -> Any:
         if parameter.default is parameter.empty and key not in given:
             raise InputError(f"{key} is missing")
     return function(**arguments, **fixed)
-
-
-@contextmanager
-def _at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None

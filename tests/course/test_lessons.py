@@ -21,9 +21,9 @@ from contextlab.course.notebooks import PART, PLACES_WIDGET
 from contextlab.course.parts import Challenge, Exercise, Explorer
 from contextlab.course.prepared import DATA_DIGEST_FILE, data_digest, prepare, prepared_file
 from contextlab.course.questions import questions, questions_file
-from contextlab.practice import Mission
 
 MOST_SETTINGS = 300  # the exported course holds a frame for each
+TYPED = 'write such a quantity as a figure, or as {{ "20 minutes" }}'
 PAGES = pytest.mark.parametrize(
     "path", sorted(LESSONS.glob("*.ipynb")), ids=lambda path: path.stem.replace("-", "_")
 )
@@ -44,7 +44,7 @@ def cells(path, kind):
 
 
 @PAGES
-def test_notebook_is_built_from_its_source(path, bare_figures):
+def test_notebook_is_built_from_its_source(path):
     """nbval holds the outputs."""
     fresh, saved = refresh.unexecuted(refresh.sources()[path]), nbformat.read(path, as_version=4)
 
@@ -55,8 +55,12 @@ def test_notebook_is_built_from_its_source(path, bare_figures):
         ]
 
     assert written(saved) == written(fresh), "run tools/refresh.py"
-    assert bare_figures(refresh.sources()[path].read_text(encoding="utf-8")) == []
     assert not any("<span" in cell.source for cell in saved.cells)
+
+
+@PAGES
+def test_no_quantity_is_typed_in_the_prose(path, bare_figures):
+    assert bare_figures(refresh.sources()[path].read_text(encoding="utf-8")) == [], TYPED
 
 
 def test_every_notebook_has_a_source_and_every_lesson_is_listed():
@@ -88,12 +92,12 @@ def test_questions_compute_their_figures_and_explain_every_option(name, bare_fig
     is_form = name in exam.FORMS
     path = exam.FILE if is_form else questions_file(name)
     written = [line for line in path.read_text().splitlines() if not line.startswith(("holds", "id", "#"))]
-    assert bare_figures("\n".join(written)) == []
+    assert bare_figures("\n".join(written)) == [], TYPED
     asked = exam.form_questions(name) if is_form else [*questions(name).guess, *questions(name).quiz]
     assert len({question.id for question in asked}) == len(asked)
     for question in asked:
-        assert len(question.option) >= 3
-        assert all(len(option.reply) > 15 for option in question.option)
+        assert len(question.option) >= 3, f"give {question.id} three options or more"
+        assert all(len(o.reply) > 15 for o in question.option), f"in {question.id}, let each reply say why"
 
 
 def test_printable_pages_are_current():
@@ -119,25 +123,6 @@ def test_links_lead_somewhere(path):
     prose = "\n".join(cell.source for cell in cells(path, "markdown"))
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [target for target in targets if not (LESSONS / target).exists()] == []
-
-
-@pytest.mark.parametrize("number", all_lessons())
-def test_lesson_has_the_usual_frame(number):
-    text = "\n".join(cell.source for cell in nbformat.read(find_lesson(number).notebook, as_version=4).cells)
-    core, deeper = text.split("\n## Go deeper")
-    for piece in ("By the end you can", "## Core", "lesson.guess("):
-        assert piece in core
-    assert "lesson.mission(" in core or ("lesson.explore(" in core and "lesson.exercise(" in core)
-    assert "## Key points" in core
-    assert "Try it in Claude Code" in core
-    assert "lesson.quiz()" in deeper
-    assert "What the simulation leaves out" in deeper
-    parts = find_lesson(number).parts
-    movable = [part for part in parts.values() if isinstance(part, Explorer) and part.controls]
-    assert len(movable) + len(find_lesson(number).parts_of(Mission)) >= 2
-    assert len(questions(number).quiz) >= 3
-    declared = {*parts, *(guess.id for guess in questions(number).guess)}
-    assert declared == set(re.findall(r'lesson\.(?:guess|explore|exercise|mission|check)\("([^"]+)"', text))
 
 
 @each(Explorer | Exercise)
@@ -189,12 +174,15 @@ def test_exercise_passes_its_solution_and_fails_a_plausible_mistake(number, part
             live.controls.widgets[control].value = value
         live.button.click()
         results[name] = live.result.value
-    assert "Solved" in results["right"]
-    assert "Not yet" in results["wrong"]
-    assert "Not yet" in results["untouched"]
-    assert part.wrong
-    assert bare_figures(part.task + part.hint + part.solution) == []
-    assert all(len(part.check(**values).message) > 30 for values in combinations(part.controls))
+    assert "Solved" in results["right"], "the setting `right` must pass"
+    assert "Not yet" in results["wrong"], "the setting `wrong` must fail"
+    assert "Not yet" in results["untouched"], "the controls' defaults must fail"
+    assert part.wrong, "give a plausible mistake as `wrong`"
+    assert bare_figures(part.task + part.hint + part.solution) == [], TYPED
+    messages = (part.check(**values).message for values in combinations(part.controls))
+    assert [text for text in messages if len(text) <= 30] == [], (
+        "let a verdict give the result and the target"
+    )
 
 
 @each(Challenge)

@@ -6,7 +6,6 @@ import re
 from importlib import import_module
 from pathlib import Path
 
-import nbformat
 import pytest
 
 from contextlab.course import workshop
@@ -18,36 +17,17 @@ from contextlab.practice import Mission, Moment
 from contextlab.practice.screen import offered
 from contextlab.simulation import InputError
 from contextlab.simulation.facts import DATA
-from contextlab.simulation.quota import plans
 
 ROOT = Path(__file__).parents[2]
 KIT = LESSONS / "workshop"
 EACH_LESSON = pytest.mark.parametrize("lesson", all_lessons())
 
 
-def core_and_deeper(lesson):
-    cells = nbformat.read(find_lesson(lesson).notebook, as_version=4).cells
-    return "\n".join(cell.source for cell in cells).split("\n## Go deeper")
-
-
-@EACH_LESSON
-def test_notes_name_parts_of_the_core_and_headings_under_go_deeper(lesson):
-    note, (core, deeper) = workshop.note(lesson), core_and_deeper(lesson)
-    for verb, name in (("guess", note.vote), ("explore", note.explorer), ("exercise", note.exercise)):
-        assert name in re.findall(rf'lesson\.(?:{verb}|mission)\("(.*?)"\)', core)
-    assert set(note.for_room) <= {"api", "subscription", *plans()}
-    assert all([note.pairs, note.debrief, note.asked, note.extra])
-    for extra in note.extra:
-        assert f"### {extra.heading}\n" in deeper
-    assert {option.id for option, _ in workshop.vote(lesson)[1]} == set(note.expect)
-
-
 @EACH_LESSON
 def test_each_step_of_a_demonstration_shows_what_the_trainer_says(lesson):
     played = list(workshop.demonstration(lesson))
-    assert len(played) >= 2
     for step, _, headline in played:
-        assert step.shows in headline
+        assert step.shows in headline, "in notes.toml, `shows` must be words of the headline"
     if mission := find_lesson(lesson).parts_of(Mission).get(workshop.note(lesson).explorer):
         moment = Moment(mission)
         for line in (line for step, _, _ in played for line in step.lines):
@@ -136,4 +116,4 @@ def test_the_syllabus_names_real_sections_of_every_lesson():
     assert {(lesson, name) for lesson, name, _ in rows} == {(n, path.name) for n, path in notebooks().items()}
     for lesson, _, sections in rows:
         for section in sections.split(" · "):
-            assert f"## {section}" in "".join(core_and_deeper(lesson))
+            assert f"## {section}" in find_lesson(lesson).text

@@ -110,7 +110,8 @@ def check_progress(page: Page) -> str:
 
 def check_nulls(page: Page) -> str:
     """Pyodide turns None into undefined, so a chart that is sent as an object loses `axis=None`."""
-    grid = page.locator(".contextlab-chart:visible").last
+    grid = page.locator(".contextlab-explore .contextlab-chart:visible", has_text="Free space").first
+    grid.locator(".role-mark").first.wait_for()
     assert grid.locator(".role-axis").count() == 0, "the grid of the window has axes"
     return "the grid has no axes"
 

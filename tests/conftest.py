@@ -61,7 +61,7 @@ def build_workshop(tmp_path_factory):
     """build(folder, **keys) starts a workshop if there is none, sets the keys, and builds it."""
     from contextlab.workshop.build import build_workshop, new_workshop
 
-    data, spare_home = tmp_path_factory.mktemp("jupyter"), tmp_path_factory.mktemp("trainer")
+    spare_home = tmp_path_factory.mktemp("trainer")
 
     def build(folder, more="", home=spare_home, **keys):
         settings = folder / "workshop.toml"
@@ -73,12 +73,8 @@ def build_workshop(tmp_path_factory):
         settings.write_text(text + more, encoding="utf-8")
         with pytest.MonkeyPatch.context() as patch:
             patch.delenv("XDG_CONFIG_HOME", raising=False)
-            for name, path in {
-                "JUPYTER_DATA_DIR": data,
-                "HOME": home,
-                "CLAUDE_CONFIG_DIR": home / ".claude",
-            }.items():
-                patch.setenv(name, str(path))
+            patch.setenv("HOME", str(home))
+            patch.setenv("CLAUDE_CONFIG_DIR", str(home / ".claude"))
             return "\n".join(build_workshop(folder))
 
     return build

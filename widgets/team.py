@@ -15,15 +15,16 @@ from .lesson import Lesson, Opening
 class TeamParts(Lesson):
     """A saved notebook keeps a line of text for each part: drawing its picture would take seconds."""
 
+    source: TeamLesson
+
     def __init__(self) -> None:
-        self._team = TeamLesson(read_room())
-        self._open(self._team)
+        self._open(TeamLesson(read_room()))
 
     def _guesses(self) -> list[Question]:
-        return self._team.questions.guess
+        return self.source.questions.guess
 
     def _quiz(self) -> list[Question]:
-        return self._team.questions.quiz
+        return self.source.questions.quiz
 
     def _opening(self, name: str, explorer: Explorer) -> Opening:
         view = explorer.view(**defaults(explorer.controls))

@@ -32,9 +32,14 @@ def category_rows(cases: Mapping[str, Mapping[Category, int]]) -> Rows:
     ]
 
 
+def _held(domain: Any) -> alt.Scale:
+    """With no domain, the axis follows the data."""
+    return alt.Scale(domain=domain) if domain else alt.Scale()
+
+
 def context_axis(most_tokens: float | None = None) -> alt.Y:
     """For the field "tokens". `most_tokens` holds it still."""
-    scale = alt.Scale(domain=[0, most_tokens]) if most_tokens else alt.Scale()
+    scale = _held(most_tokens and [0, most_tokens])
     return alt.Y("tokens:Q", title="Context (tokens)", axis=TOKEN_AXIS, scale=scale, stack=None)
 
 
@@ -44,8 +49,7 @@ def context_area(x: alt.X, name: str = "context", most_tokens: float | None = No
 
 
 def share_axis(title: str, domain: Any = None, field: str = "share") -> alt.X:
-    scale = alt.Scale(domain=domain) if domain else alt.Scale()
-    return alt.X(f"{field}:Q", title=title, scale=scale, axis=alt.Axis(format="%", tickCount=5))
+    return alt.X(f"{field}:Q", title=title, scale=_held(domain), axis=alt.Axis(format="%", tickCount=5))
 
 
 def labelled_bars(
@@ -83,7 +87,7 @@ def stacked_bars(
 ) -> alt.LayerChart:
     """One bar per case, in the rows' order, with its total at the end. `most` holds the axis still."""
     case = row_axis()
-    scale = alt.Scale(domain=[0, most]) if most else alt.Scale()
+    scale = _held(most and [0, most])
     axis = TOKEN_AXIS if number_format.endswith(("s", "d")) else alt.Axis(tickCount=6)
     bars = (
         source(name)

@@ -74,9 +74,9 @@ def labelled_bars(
     return alt.LayerChart(layer=layers, width=size[0], height=alt.Step(size[1]))
 
 
-def ranged_bars(title: str, size: tuple[int, int], **channels: Any) -> alt.LayerChart:
+def ranged_bars(title: str, size: tuple[int, int], y: alt.Y, **channels: Any) -> alt.LayerChart:
     """Labelled bars of a "saving", each with a line from "least" to "most"."""
-    rows = source().encode(row_axis(domain=False))
+    rows = source().encode(y)
     x, tooltip = share_axis(title, field="saving"), ["case:N", "label:N"]
     bars = labelled_bars(x, "Cost", size, "most", rows, tooltip=tooltip, **channels)
     return bars.add_layers(rows.mark_rule(strokeWidth=2).encode(x="least:Q", x2="most:Q"))

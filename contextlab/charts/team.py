@@ -3,7 +3,7 @@
 import altair as alt
 
 from .common import ranged_bars
-from .theme import COLOURS, WIDTH, source
+from .theme import COLOURS, WIDTH, row_axis, source
 
 
 def savings_chart() -> alt.HConcatChart:
@@ -11,7 +11,8 @@ def savings_chart() -> alt.HConcatChart:
     minutes = alt.X("minutes:Q", title="More waiting (min)", axis=alt.Axis(tickCount=3))
     extent = source("extent").mark_point(opacity=0, aria=False)
     colour = alt.Color("colour:N", scale=None)
-    saved = ranged_bars("Saved; below zero it costs more", (WIDTH - 270, 26), color=colour)
+    names = row_axis(domain=False, labelLimit=170)  # a file's name can be long
+    saved = ranged_bars("Saved; below zero it costs more", (WIDTH - 270, 26), names, color=colour)
     beside = source().encode(minutes, alt.Y("case:N", sort=None, title=None, axis=None))
     waited = [
         beside.mark_bar(color=COLOURS["Waiting"]),

@@ -44,6 +44,5 @@ def session_chart() -> alt.VConcatChart:
 
 def savings_chart() -> alt.LayerChart:
     opacity = alt.condition("datum.is_advised", alt.value(1), alt.value(0.45))
-    return ranged_bars(
-        "Share of the cost saved; below zero it costs more", (WIDTH - 220, 22), opacity=opacity
-    )
+    title = "Share of the cost saved; below zero it costs more"
+    return ranged_bars(title, (WIDTH - 220, 22), row_axis(domain=False), opacity=opacity)
